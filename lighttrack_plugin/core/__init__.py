@@ -1,0 +1,1 @@
+"""The tracker: arrays in, arrays out. Imports no host."""

@@ -1,0 +1,1 @@
+"""Video and MOTChallenge files in and out, detectors and drawing."""

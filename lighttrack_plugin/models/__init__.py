@@ -1,0 +1,1 @@
+"""The two networks, their files and the runtimes that run them."""

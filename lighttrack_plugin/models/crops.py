@@ -1,0 +1,20 @@
+"""Cutting objects out of a frame on the CPU."""
+
+import cv2
+import numpy as np
+
+
+def pixel_bounds(boxes: np.ndarray, height: int, width: int) -> np.ndarray:
+    """(N, 4) x1, y1, x2, y2 as whole pixels inside the frame, at least one pixel wide and high."""
+    first = np.minimum(np.maximum(boxes[:, :2], 0), (width - 1, height - 1)).astype(np.intp)
+    last = np.maximum(np.minimum(boxes[:, 2:] + 0.5, (width, height)), first + 1).astype(np.intp)
+    return np.concatenate([first, last], axis=1)
+
+
+def cut_crops(frame: np.ndarray, boxes: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """(N, height, width, 3) BGR crops of an (H, W, 1 | 3 | 4) frame. Only the boxes' pixels are read."""
+    height, width = size
+    crops = np.empty((len(boxes), height, width, 3), np.uint8)
+    for crop, (x1, y1, x2, y2) in zip(crops, pixel_bounds(boxes, *frame.shape[:2]).tolist(), strict=True):
+        crop[:] = np.atleast_3d(cv2.resize(frame[y1:y2, x1:x2], (width, height)))[..., :3]
+    return crops

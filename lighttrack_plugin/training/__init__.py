@@ -1,0 +1,1 @@
+"""Training and fine-tuning of the encoder and the scorer."""
