@@ -1,12 +1,20 @@
 """A MOTChallenge folder: its facts, labels, detections and frames."""
 
 import configparser
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 
-import cv2
 import numpy as np
+
+from lighttrack_plugin.media.images import list_images, read_image
+from lighttrack_plugin.media.mot_files import read_detections, read_labels
+from lighttrack_plugin.media.tables import MAX_FRAME, read_text
+from lighttrack_plugin.media.video import read_video, video_facts
+
+_LIMITS = {"frameRate": 10_000, "imWidth": 100_000, "imHeight": 100_000, "seqLength": MAX_FRAME}
 
 
 @dataclass(frozen=True)
@@ -20,38 +28,112 @@ class Sequence:
     height: int
     first: int
     last: int
+    length: int  # of the whole sequence
+    image_folder: str = "img1"
 
     @classmethod
-    def open(cls, path: Path) -> "Sequence":
-        parser = configparser.ConfigParser()
-        parser.read(path / "seqinfo.ini")
-        facts = parser["Sequence"]
-        size = int(facts["imWidth"]), int(facts["imHeight"])
-        return cls(path, path.name, float(facts["frameRate"]), *size, 1, int(facts["seqLength"]))
+    def open(cls, path: Path, frame_rate: float | None = None) -> "Sequence":
+        """What seqinfo.ini leaves out is taken from the frames. `frame_rate` overrides both."""
+        path = Path(path)
+        if not is_sequence(path):
+            raise ValueError(f"{path} is not a MOTChallenge folder: it has no seqinfo.ini, img1/, gt/ or det/")
+        written = _read_seqinfo(path / "seqinfo.ini")
+        image_folder = written.get("imdir") or "img1"
+        facts = {key: _fact(path, key, written[key.lower()]) for key in _LIMITS if written.get(key.lower())}
+        if frame_rate:
+            facts["frameRate"] = frame_rate
+        if len(facts) < len(_LIMITS):
+            facts = _measure(path, image_folder) | facts
+        if missing := [key for key in _LIMITS if key not in facts]:
+            raise ValueError(f"{path / 'seqinfo.ini'} must give {', '.join(missing)} under [Sequence]")
+        width, height, length = (int(facts[key]) for key in ("imWidth", "imHeight", "seqLength"))
+        return cls(path, path.resolve().name, facts["frameRate"], width, height, 1, length, length, image_folder)
 
     @property
     def has_frames(self) -> bool:
-        return (self.path / "video.mp4").exists()
+        return (self.path / "video.mp4").exists() or bool(list_images(self.path / self.image_folder))
 
     def labels(self) -> np.ndarray:
         """(N, 9) frame, id, x1, y1, x2, y2, counted, class, visibility, sorted by frame."""
-        return self._read(self.path / "gt" / "gt.txt")
+        path = self.path / "gt" / "gt.txt"
+        return self.within(read_labels(path), path)
 
     def detections(self, name: str | Path = "det.txt") -> np.ndarray:
         """(N, 7) frame, x1, y1, x2, y2, score, class, sorted by frame. `name` is a file in det/, or absolute."""
-        rows = self._read(self.path / "det" / name)
-        return np.column_stack([rows[:, 0], rows[:, 2:7], np.zeros(len(rows))])
+        path = self.path / "det" / name
+        return self.within(read_detections(path), path)
 
-    def frames(self) -> Iterator[tuple[int, np.ndarray]]:
+    def numbers(self, stride: int = 1) -> range:
+        return range(self.first, self.last + 1, stride)
+
+    def frames(self, stride: int = 1) -> Iterator[tuple[int, np.ndarray]]:
         """Each frame's number and BGR pixels."""
-        video = cv2.VideoCapture(str(self.path / "video.mp4"))
-        for number in range(1, self.last + 1):
-            _, frame = video.read()
-            if number >= self.first:
-                yield number, frame
+        numbers = self.numbers(stride)
+        if images := list_images(self.path / self.image_folder):
+            if len(images) < self.length:
+                images = _before_first_gap(images)
+            found = ((number, read_image(images[number - 1])) for number in numbers if number <= len(images))
+        elif (self.path / "video.mp4").exists():
+            found = (frame for frame in read_video(self.path / "video.mp4", numbers))
+        else:
+            raise ValueError(f"{self.path} has no frames: expected {self.image_folder}/ or video.mp4")
+        for number in numbers:
+            if (frame := next(found, None)) is None:
+                raise ValueError(f"{self.path}: frame {number} is missing; seqinfo.ini promises {self.length}")
+            yield frame
 
-    def _read(self, path: Path) -> np.ndarray:
-        rows = np.loadtxt(path, delimiter=",", ndmin=2)
-        rows[:, 4:6] += rows[:, 2:4]
-        rows = rows[(rows[:, 0] >= self.first) & (rows[:, 0] <= self.last)]
-        return rows[np.argsort(rows[:, 0], kind="stable")]
+    def within(self, rows: np.ndarray, origin: Path) -> np.ndarray:
+        """The rows of frames `first` to `last`. Rows past the sequence's end mean that the file is another's."""
+        if len(rows) and rows[-1, 0] > self.length:
+            raise ValueError(f"{origin} goes on to frame {rows[-1, 0]:.0f}, but {self.name} has {self.length} frames")
+        return rows[(rows[:, 0] >= self.first) & (rows[:, 0] <= self.last)]
+
+
+def is_sequence(path: Path) -> bool:
+    return any((path / part).exists() for part in ("seqinfo.ini", "img1", "gt/gt.txt", "det/det.txt"))
+
+
+def sequence_folders(path: Path) -> list[Path]:
+    """The folder itself if it is a sequence, or else the sequences directly inside it."""
+    return [path] if is_sequence(path) else sorted(filter(is_sequence, path.glob("*/")))
+
+
+def _read_seqinfo(path: Path) -> dict[str, str]:
+    """Keys in lower case, whatever section they are in."""
+    if not path.exists():
+        return {}
+    parser = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#", ";"))
+    try:
+        # Indented lines would be taken for the rest of the value above.
+        parser.read_file(map(str.strip, read_text(path).split("\n")), path.name)
+    except configparser.Error as error:
+        raise ValueError(f"{path}: {error}") from None
+    return {key: value.strip("\"'") for section in parser.values() for key, value in section.items()}
+
+
+def _fact(folder: Path, key: str, text: str) -> float:
+    is_rate = key == "frameRate"
+    try:
+        value = float(Fraction(text.replace(",", ".") if is_rate else str(int(text))))  # 29,97 and 30000/1001 too
+    except (ValueError, ZeroDivisionError):
+        value = 0
+    if not 0 < value <= _LIMITS[key]:
+        wanted = f"a {'' if is_rate else 'whole '}number above 0 and up to {_LIMITS[key]}"
+        raise ValueError(f"{folder / 'seqinfo.ini'}: {key} must be {wanted}, not {text!r}")
+    return value
+
+
+def _measure(path: Path, image_folder: str) -> dict[str, float]:
+    if images := list_images(path / image_folder):
+        height, width = read_image(images[0]).shape[:2]
+        return {"imWidth": width, "imHeight": height, "seqLength": len(images)}
+    if (path / "video.mp4").exists():
+        return {key: value for key, value in zip(_LIMITS, video_facts(path / "video.mp4"), strict=True) if value}
+    return {}
+
+
+def _before_first_gap(images: list[Path]) -> list[Path]:
+    """Past a missing image, every frame would meet another frame's boxes."""
+    numbers = [int(re.sub(r"\D", "", image.stem) or 0) for image in images]
+    start = min(numbers[0], 1)
+    return [image for place, image in enumerate(images) if numbers[place] == start + place]

@@ -1,0 +1,1 @@
+"""Scoring tracks, and comparing trackers on the same detections."""
