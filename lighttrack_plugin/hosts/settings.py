@@ -29,7 +29,7 @@ def read_settings(path: str | PathLike[str]) -> dict[str, Any]:
     """The checked options of a settings file, ready for `LightTrack(**options)`."""
     try:
         with Path(path).open("rb") as file:
-            return options_from(_texts(yaml.compose(file, yaml.SafeLoader)))
+            return options_from(_texts(yaml.compose(file, yaml.CSafeLoader)))  # the pure Python one refuses tabs
     except yaml.reader.ReaderError as error:
         raise ValueError(f"{path} is not UTF-8 text (see position {error.position}); save it as UTF-8") from None
     except (yaml.YAMLError, TypeError, ValueError) as error:
