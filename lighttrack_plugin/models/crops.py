@@ -1,7 +1,12 @@
 """Cutting objects out of a frame on the CPU."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import cv2
 import numpy as np
+
+MAX_BATCH = 64  # crops; more in one batch take more memory and no less time
 
 
 def pixel_bounds(boxes: np.ndarray, height: int, width: int) -> np.ndarray:
@@ -18,3 +23,10 @@ def cut_crops(frame: np.ndarray, boxes: np.ndarray, size: tuple[int, int]) -> np
     for crop, (x1, y1, x2, y2) in zip(crops, pixel_bounds(boxes, *frame.shape[:2]).tolist(), strict=True):
         crop[:] = np.atleast_3d(cv2.resize(frame[y1:y2, x1:x2], (width, height)))[..., :3]
     return crops
+
+
+def crop_batches(frame: Any, boxes: np.ndarray, size: tuple[int, int]) -> Iterator[np.ndarray]:
+    """A frame's crops, in one batch unless there are very many."""
+    pixels = frame if isinstance(frame, np.ndarray) else frame.cpu().numpy()
+    for start in range(0, len(boxes), MAX_BATCH):
+        yield cut_crops(pixels, boxes[start : start + MAX_BATCH], size)

@@ -1,0 +1,230 @@
+"""One step of tracking, on detections that are already checked. Training replays recorded scenes through it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from lighttrack_plugin.core import candidates, geometry, kalman, matching, memory, pairs, tracks
+from lighttrack_plugin.core.config import Config
+from lighttrack_plugin.core.detections import IOU, Detections
+from lighttrack_plugin.core.scene import Scene, ScoreScale
+from lighttrack_plugin.models.runtime import Networks
+from lighttrack_plugin.models.weights import GAINS, MATCH, OUTPUTS, REAL
+
+MIN_STRENGTH = 0.1
+MAX_CORRECTION = 0.3  # box sizes by which a guess may pull a reported box
+_PLAIN_START_STRENGTH = 0.7  # without the scorer
+
+Embed = Callable[[np.ndarray, np.ndarray], np.ndarray]
+"""Takes (4, E) corners and their indices in the caller's rows; gives (E, D) unit vectors, or zeros for none."""
+
+
+class Step(NamedTuple):
+    """What one frame's step did. Arrays are per detection unless they say otherwise."""
+
+    detections: Detections
+    ids: np.ndarray  # 0 where it is not reported
+    corners: np.ndarray  # (4, N) refined
+    serials: np.ndarray  # of the track that holds it now
+    found: candidates.Candidates  # with serials in place of track indices
+    pairs: pairs.Pairs | None
+    verdicts: np.ndarray  # (P + N, OUTPUTS)
+
+
+class Association:
+    """All that a tracker knows between frames, but for the camera."""
+
+    def __init__(self, config: Config, networks: Networks) -> None:
+        self.config, self.networks = config, networks
+        self.table = np.empty((tracks.ROWS, 0))
+        self.looks = np.empty((0, memory.SLOTS, 0), np.float32)
+        self.scale, self.scene = ScoreScale(), Scene()
+        self.frame_size: tuple[int, int] | None = None
+        self.last_id = self.last_serial = 0
+        self.ended_ids = np.empty(0, np.int64)
+
+    def admit(self, columns: np.ndarray, index: np.ndarray) -> Detections:
+        """Drop the low scores and measure the rest. This is the last step that can refuse a frame."""
+        scale = self.scale.including(columns[4])
+        lowest = MIN_STRENGTH * scale.best if self.config.min_score is None else self.config.min_score
+        count = np.count_nonzero(columns[4] >= lowest)
+        detections = Detections.measure(columns[:, :count], index[:count], scale.best)
+        self.scale = scale
+        return detections
+
+    def step(
+        self, detections: Detections, seconds: float, warp: np.ndarray | None, steadied: bool, embed: Embed | None
+    ) -> Step | None:
+        """Predict, pair, embed, score, assign, update, start and report."""
+        self._end_tracks(seconds)
+        tracks.predict(self.table, seconds, warp)
+        if not len(detections):
+            return None
+        guesses = geometry.to_corners(tracks.motion(self.table)[kalman.POSITION])
+        found, views = self._find_candidates(detections, guesses, seconds, embed)
+        described, verdicts = self._judge(found, views, detections, guesses, seconds, steadied)
+        matches = self._assign(found, verdicts, detections, guesses)
+
+        # Each detection keeps the verdict on its match, or else the one on itself alone.
+        verdict_rows = np.arange(len(found.tracks), len(verdicts))
+        verdict_rows[found.detections[matches]] = matches
+        verdict = verdicts[verdict_rows].T
+        owners, corners = self._update_tracks(found.take(matches), detections, verdict[GAINS], seconds)
+        if views is not None:
+            self._remember(owners[views.detections], views.embeddings)
+        ids = self._report(owners, detections, verdict)
+        serials = self.table[tracks.SERIAL]
+        return Step(
+            detections, ids, corners, serials[owners], found._replace(tracks=serials[found.tracks]), described, verdicts
+        )
+
+    def forget_looks(self) -> None:
+        """Keep the tracks but not their embeddings, which mean nothing to another encoder."""
+        self.looks = np.empty((len(self.looks), memory.SLOTS, 0), np.float32)
+        self.table[tracks.VIEWS] = self.table[tracks.CLEAN_VIEWS] = 0
+
+    def _end_tracks(self, seconds: float) -> None:
+        config = self.config
+        step = max(1 / config.frame_rate, min(seconds, 2.0))
+        alive = tracks.surviving(self.table, seconds, step, config.lost_seconds, config.memory_seconds)
+        ended = self.table[tracks.ID][~alive]
+        self.ended_ids = ended[ended > 0].astype(np.int64)
+        if len(ended):
+            self.table, self.looks = self.table.compress(alive, axis=1), self.looks.compress(alive, axis=0)
+
+    def _find_candidates(
+        self, detections: Detections, guesses: np.ndarray, seconds: float, embed: Embed | None
+    ) -> tuple[candidates.Candidates, memory.Views | None]:
+        config, published = self.config, self.networks.spec.as_published
+        if published:
+            found = candidates.every_pair(self.table.shape[1], len(detections))
+        else:
+            found = candidates.by_motion(self.table, guesses, detections, config.lost_seconds + seconds)
+        if embed is None:
+            return found, None
+        if config.embed_all:
+            chosen = np.arange(len(detections))
+        else:
+            chosen = candidates.worth_embedding(found, self.table, detections, seconds)
+        if not len(chosen):
+            return found, None
+        embeddings = embed(detections.corners.take(chosen, axis=1), detections.index[chosen])
+        seen = embeddings.any(axis=1)
+        views = memory.Views(chosen[seen], embeddings[seen])
+        if not self.looks.shape[2]:
+            self.looks = np.zeros((len(self.looks), memory.SLOTS, embeddings.shape[1]), np.float32)
+        if config.use_scorer and not published:
+            found = candidates.with_lookalikes(found, self.table, self.looks, detections, views, self.scene)
+        return found, views
+
+    def _judge(
+        self,
+        found: candidates.Candidates,
+        views: memory.Views | None,
+        detections: Detections,
+        guesses: np.ndarray,
+        seconds: float,
+        steadied: bool,
+    ) -> tuple[pairs.Pairs | None, np.ndarray]:
+        """A verdict on each pair, then on each detection alone."""
+        count = len(detections)
+        if self.config.use_scorer and not self.networks.spec.as_published:
+            looks = views and pairs.compare_looks(found, self.table, self.looks, views, count, self.scene)
+            scene = pairs.describe_scene(self.scene, seconds, self.scale.typical, count, steadied)
+            described = pairs.describe(found, self.table, guesses, detections, looks, scene)
+            return described, expit(self.networks.score(*described))
+
+        verdicts = np.zeros((len(found.tracks) + count, OUTPUTS))
+        verdicts[:, MATCH] = 1
+        verdicts[:, REAL] = np.concatenate([self.table[tracks.CONFIRMED][found.tracks], np.zeros(count)]) + (
+            np.concatenate([detections.strength[found.detections], detections.strength]) > _PLAIN_START_STRENGTH
+        )
+        if len(found.tracks):
+            verdicts[: len(found.tracks), MATCH] = self._plain_scores(found, views, detections, guesses)
+        return None, verdicts
+
+    def _plain_scores(
+        self, found: candidates.Candidates, views: memory.Views | None, detections: Detections, guesses: np.ndarray
+    ) -> np.ndarray:
+        """Each pair on its own: the published scorer or, with no scorer, the cosine, or else the IoU."""
+        predicted, corners = guesses[:, kalman.AGILE, found.tracks], detections.corners[:, found.detections]
+        remembered = self.looks[found.tracks, memory.MEAN]
+        seen = np.zeros((len(detections), self.looks.shape[2]), np.float32)
+        if views is not None:
+            seen[views.detections] = views.embeddings
+        seen = seen[found.detections]
+        if not self.config.use_scorer:
+            cosines = (seen * memory.unit(remembered)).sum(axis=1)
+            return np.where(cosines == 0, geometry.iou(predicted, corners), cosines)
+        if not self.looks.shape[2]:
+            seen = remembered = np.zeros((len(seen), self.networks.spec.embedding_size), np.float32)
+        size = self.frame_size or tuple(np.abs(corners[2:]).max(axis=1) + 1)
+        features = np.hstack([pairs.describe_as_published(predicted, corners, size), seen, remembered])
+        return expit(self.networks.score(features, np.arange(len(features))[None])[:, MATCH])
+
+    def _assign(
+        self, found: candidates.Candidates, verdicts: np.ndarray, detections: Detections, guesses: np.ndarray
+    ) -> np.ndarray:
+        weight: float | np.ndarray = 0.5
+        if self.config.use_weighting and self.networks.spec.as_published:
+            weight = matching.frame_weight(detections.overlaps[IOU])
+        elif self.config.use_weighting:
+            weight = matching.detection_weights(detections.overlaps[IOU])[found.detections]
+        predicted = guesses[:, kalman.AGILE].take(found.tracks, axis=1)
+        iou = geometry.iou(predicted, detections.corners.take(found.detections, axis=1))
+        similarity = matching.similarity(verdicts[: len(iou), MATCH], iou, weight)
+        return matching.assign(found.tracks, found.detections, similarity - self.config.match_confidence)
+
+    def _update_tracks(
+        self, matches: candidates.Candidates, detections: Detections, gains: np.ndarray, seconds: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Correct the matched tracks and start one for every other detection. Gives each one's track and box."""
+        matched = self.table.take(matches.tracks, axis=1)
+        innovation = tracks.correct(matched, detections, matches.detections, seconds)
+        self.table[:, matches.tracks] = matched
+        self.scene.observe_motion(matched[tracks.SURPRISE][matched[tracks.CONFIRMED] > 0])
+
+        limit = MAX_CORRECTION * detections.units.take(matches.detections, axis=1)[:, None]
+        pull = np.minimum(np.maximum(innovation[:, : kalman.LAST], -limit), limit)
+        shapes = detections.shapes.copy()
+        shapes[:, matches.detections] -= (pull * gains.take(matches.detections, axis=1).reshape(pull.shape)).sum(axis=1)
+
+        owners = np.full(len(detections), -1)
+        owners[matches.detections] = matches.tracks
+        new = (owners < 0).nonzero()[0]
+        if len(new):
+            owners[new] = np.arange(len(self.looks), len(self.looks) + len(new))
+            self.table = np.concatenate([self.table, tracks.start(detections, new, self.last_serial + 1)], axis=1)
+            self.looks = np.concatenate([self.looks, np.zeros((len(new), *self.looks.shape[1:]), np.float32)])
+            self.last_serial += len(new)
+        return owners, geometry.to_corners(shapes)
+
+    def _remember(self, owners: np.ndarray, embeddings: np.ndarray) -> None:
+        memory.calibrate(self.scene, self.looks, self.table, owners, embeddings)
+        self.table[tracks.UNEMBEDDED][owners] = 0
+        if not self.config.use_memory:
+            memory.remember_average(self.looks, self.table, owners, embeddings)
+        elif self.networks.spec.as_published:
+            memory.remember_recent(self.looks, self.table, owners, embeddings)
+        else:
+            memory.remember_in_tiers(self.looks, self.table, owners, embeddings)
+
+    def _report(self, owners: np.ndarray, detections: Detections, verdict: np.ndarray) -> np.ndarray:
+        """Each detection's id, or 0. A track gets its id when it is first reported, so ids have no holes."""
+        ids = self.table[tracks.ID][owners]
+        reported = verdict[REAL] >= self.config.report_confidence
+        nameless = ids == 0
+        if self.config.start_score is None:
+            # While it may yet be a known object, a new id would be a switch.
+            named = nameless & reported & (verdict[REAL] * verdict[MATCH] >= self.config.report_confidence)
+        else:
+            named = nameless & (detections.scores >= self.config.start_score)
+        count = int(np.count_nonzero(named))
+        if count:
+            ids[named] = np.arange(self.last_id + 1, self.last_id + 1 + count)
+            self.table[tracks.ID][owners[named]] = ids[named]
+            self.table[tracks.CONFIRMED][owners[named]] = 1
+            self.last_id += count
+        return ids * (reported | named)

@@ -1,0 +1,123 @@
+"""Which pairs of a track and a detection are worth scoring, and which detections are worth embedding."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from lighttrack_plugin.core import geometry, kalman, memory, tracks
+from lighttrack_plugin.core.detections import COVERED, IOU_WITH_STRONGER, Detections
+from lighttrack_plugin.core.scene import Scene
+
+_MAX_REACH = 4.0  # box sizes around a track's guesses
+_MAX_LOG_HEIGHT_RATIO = 0.8
+_OUTCLASSED = 0.45  # a pair this far behind better options on both sides is not scored
+_PAIRS_PER_DETECTION = 5
+_MIN_LIKENESS = 0.55
+_RECALLS_PER_DETECTION = 2
+_STALE_SECONDS = 0.5
+NO_AFFINITY = -9.0
+
+
+class Candidates(NamedTuple):
+    """Pairs, grouped by detection with the likeliest first."""
+
+    tracks: np.ndarray
+    detections: np.ndarray
+    affinity: np.ndarray  # a rough overlap that ranks pairs before the scorer has seen them
+
+    def take(self, chosen: np.ndarray) -> "Candidates":
+        return Candidates(self.tracks[chosen], self.detections[chosen], self.affinity[chosen])
+
+    def ranked(self) -> "Candidates":
+        return self.take(np.lexsort((-self.affinity, self.detections)))
+
+    def ranks(self) -> np.ndarray:
+        return np.arange(len(self.detections)) - self.detections.searchsorted(self.detections)
+
+
+def every_pair(track_count: int, detection_count: int) -> Candidates:
+    detections, track_indices = np.indices((detection_count, track_count)).reshape(2, -1)
+    return Candidates(track_indices, detections, np.zeros(len(detections)))
+
+
+def by_motion(table: np.ndarray, guesses: np.ndarray, detections: Detections, lost_seconds: float) -> Candidates:
+    """Pairs that motion makes plausible. `guesses` is (4, 3, T), the tracks' predicted corners."""
+    unseen = table[tracks.UNSEEN]
+    low, high = guesses[:2].min(axis=1), guesses[2:].max(axis=1)
+    size = np.sqrt(geometry.area(guesses[:, kalman.LAST]))
+    # A track with one detection has no velocity yet, so it may be anywhere near.
+    reach = size * np.minimum(1.5 * unseen + table[tracks.JITTER] + _MAX_REACH * (table[tracks.HITS] < 2), _MAX_REACH)
+    reach[unseen > lost_seconds] = -np.inf
+    track, detection = geometry.touching(np.concatenate([low - reach, high + reach]), detections.corners)
+
+    offsets = detections.shapes.take(detection, axis=1)
+    offsets -= tracks.motion(table)[kalman.POSITION, :, kalman.AGILE].take(track, axis=1)
+    overlap = geometry.iou(guesses.take(track, axis=2), detections.corners.take(detection, axis=1)[:, None]).max(axis=0)
+    handicap = 0.1 * np.minimum(unseen, 1.0) + 0.1 * (1 - table[tracks.CONFIRMED])
+    affinity = overlap - 0.05 * np.hypot(offsets[0], offsets[1]) / size[track] - handicap[track]
+    plausible = np.abs(offsets[3]) < _MAX_LOG_HEIGHT_RATIO
+    same_class = table[tracks.CLASS][track] == detections.classes[detection]
+    if not same_class.all():
+        plausible &= same_class | _may_change_class(track, detection, overlap, same_class)
+
+    # Only a confirmed track can outclass another, or a newcomer would keep a returning track from being scored.
+    explained = np.where(plausible & (table[tracks.HITS][track] > 1), affinity, NO_AFFINITY)
+    best = np.minimum(_best(detection, explained)[detection], _best(track, explained)[track])
+    found = Candidates(track, detection, affinity).take(plausible & (affinity > best - _OUTCLASSED)).ranked()
+    return found.take(found.ranks() < _PAIRS_PER_DETECTION)
+
+
+def _best(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
+    best = np.full(groups.max(initial=0) + 1, NO_AFFINITY)
+    np.maximum.at(best, groups, values)
+    return best
+
+
+def _may_change_class(track: np.ndarray, detection: np.ndarray, overlap: np.ndarray, same: np.ndarray) -> np.ndarray:
+    """A car may be called a truck where it stands, unless either side has as good a partner in its own class."""
+    own = overlap * same
+    return (overlap > 0.4) & (np.maximum(_best(track, own)[track], _best(detection, own)[detection]) < overlap - 0.3)
+
+
+def worth_embedding(found: Candidates, table: np.ndarray, detections: Detections, seconds: float) -> np.ndarray:
+    """The few detections whose looks matter most now: those in doubt, and those whose track's memory is stale.
+
+    The budget follows video time, so a low frame rate embeds more in each frame.
+    """
+    count, ranks = len(detections), found.ranks()
+    first, second = found.take(ranks == 0), found.take(ranks == 1)
+    owner = table[: tracks.CLASS].take(first.tracks, axis=1)
+    runner_up = np.full(count, NO_AFFINITY)
+    runner_up[second.detections] = second.affinity
+    contested = runner_up[first.detections] > first.affinity - 0.35
+    returning = (owner[tracks.UNSEEN] > 1.5 * seconds) | (first.affinity < 0.4)
+    young = owner[tracks.CLEAN_VIEWS] < 3
+    waited = np.minimum(owner[tracks.UNEMBEDDED], 1.5)
+
+    urgency = np.full(count, 4.0)
+    urgency[first.detections] = waited / _STALE_SECONDS * (1 + 4 * contested + 3 * young) + 4 * returning
+    # Covered, weak and doubled boxes show little of their object.
+    urgency *= np.minimum(detections.strength, 0.8) * (1.25 - 0.75 * detections.overlaps[COVERED])
+    urgency *= 1 - 0.7 * detections.overlaps[IOU_WITH_STRONGER]
+    budget = math.ceil(max(2.0, count / 16) * min(max(30 * seconds - 0.25, 1.0), 8.0))
+    chosen = (-urgency).argsort(kind="stable")[:budget]
+    return chosen[urgency[chosen] > 1]
+
+
+def with_lookalikes(
+    found: Candidates, table: np.ndarray, looks: np.ndarray, detections: Detections, views: memory.Views, scene: Scene
+) -> Candidates:
+    """Add pairs of a hidden track and a detection that looks like it, wherever that is."""
+    hidden = ((table[tracks.CLEAN_VIEWS] > 1) & (table[tracks.UNSEEN] > 0.25)).nonzero()[0]
+    if not len(hidden):
+        return found
+    likeness = scene.likeness(views.embeddings @ memory.unit(looks[hidden, memory.CLEAN]).T)
+    likeness *= detections.classes[views.detections, None] == table[tracks.CLASS][hidden]
+    view, column = (likeness > _MIN_LIKENESS).nonzero()
+    if not len(view):
+        return found
+    added = Candidates(hidden[column], views.detections[view], 0.2 * likeness[view, column] - 0.2).ranked()
+    added = added.take(added.ranks() < _RECALLS_PER_DETECTION)
+    merged = Candidates(*map(np.concatenate, zip(found, added, strict=True)))
+    return merged.take(np.unique(merged.detections * table.shape[1] + merged.tracks, return_index=True)[1]).ranked()

@@ -1,0 +1,78 @@
+"""Three Kalman filters per track, one axis at a time, so that no matrix is inverted.
+
+No single motion model fits walkers and dancers alike, so the scorer sees three guesses: a steady filter, an agile
+one, and the last box. A state is (5, 4, 3, T): the five quantities below, for each axis of a shape and each guess.
+Variances are in box sizes, which makes them independent of the resolution.
+"""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+POSITION, VELOCITY, POSITION_VARIANCE, COVARIANCE, VELOCITY_VARIANCE = range(5)
+STEADY, AGILE, LAST = range(3)
+SHAPE = (5, 4, 3)
+
+
+def _per_axis(centre: tuple[float, ...], size: tuple[float, ...]) -> np.ndarray:
+    return np.array([centre, centre, size, size], float)[..., None]
+
+
+# Columns: steady, agile, last. Rates are per second.
+_DRIFT = _per_axis((0.004, 0.03, 1.0), (0.004, 0.05, 1.0))
+_ACCELERATION = _per_axis((0.03, 4.0, 0), (0.002, 0.05, 0))
+_FRICTION = _per_axis((0.1, 2.0, 1.0), (1.0, 5.0, 1.0))
+_MEASUREMENT = _per_axis((0.03**2, 0.03**2, 1e-12), (0.06**2, 0.06**2, 1e-12))
+_FIRST_VELOCITY = _per_axis((1.0, 200.0, 0), (0.02, 0.1, 0))
+
+
+def start(shapes: np.ndarray) -> np.ndarray:
+    state = np.zeros((*SHAPE, shapes.shape[1]))
+    state[POSITION] = shapes[:, None]
+    state[POSITION_VARIANCE] = 2 * _MEASUREMENT
+    state[VELOCITY_VARIANCE] = _FIRST_VELOCITY
+    return state
+
+
+@lru_cache(maxsize=16)
+def _transition(seconds: float) -> tuple[np.ndarray, np.ndarray]:
+    """One step is linear in the five quantities: a (4, 3, 5, 5) matrix and the process noise."""
+    kept = np.exp(-_FRICTION[..., 0] * seconds)
+    travel = (1 - kept) / _FRICTION[..., 0]
+    one, zero = np.ones_like(kept), np.zeros_like(kept)
+    matrix = np.array(
+        [
+            [one, travel, zero, zero, zero],
+            [zero, kept, zero, zero, zero],
+            [zero, zero, one, 2 * travel, travel**2],
+            [zero, zero, zero, kept, travel * kept],
+            [zero, zero, zero, zero, kept**2],
+        ]
+    )
+    push = _ACCELERATION[..., 0] * travel
+    noise = np.array([zero, zero, _DRIFT[..., 0] * seconds + push * travel * seconds / 3, push * travel / 2, push])
+    return matrix.transpose(2, 3, 0, 1).copy(), noise[..., None]
+
+
+def predict(state: np.ndarray, seconds: float) -> None:
+    matrix, noise = _transition(seconds)
+    np.add((matrix @ state.transpose(1, 2, 0, 3)).transpose(2, 0, 1, 3), noise, out=state)
+
+
+def correct(state: np.ndarray, innovation: np.ndarray, doubt: np.ndarray) -> None:
+    """`innovation` is (4, 3, T), measured minus predicted; `doubt` (T,) multiplies the measurement's variance."""
+    variances = state[POSITION_VARIANCE:VELOCITY_VARIANCE]
+    gains = variances / (state[POSITION_VARIANCE] + _MEASUREMENT * doubt)
+    state[:POSITION_VARIANCE] += gains * innovation
+    state[VELOCITY_VARIANCE] -= gains[1] * state[COVARIANCE]
+    variances *= 1 - gains[0]
+
+
+def move(state: np.ndarray, warp: np.ndarray) -> None:
+    """Follow the picture through a (2, 3) affine map."""
+    count = state.shape[-1]
+    state[:2, :2] = (warp[:, :2] @ state[:2, :2].reshape(2, 2, 3 * count)).reshape(2, 2, 3, count)
+    state[POSITION, :2] += warp[:, 2, None, None]
+    state[POSITION, 2] += math.log(math.hypot(*warp[:, 0]))
+    state[POSITION, 3] += math.log(math.hypot(*warp[:, 1]))

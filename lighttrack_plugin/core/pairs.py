@@ -1,0 +1,132 @@
+"""What the scorer (TBSS) sees of each pair. Every quantity is relative, so it carries over between cameras."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lighttrack_plugin.core import geometry, kalman, memory, tracks
+from lighttrack_plugin.core.candidates import Candidates
+from lighttrack_plugin.core.detections import Detections
+from lighttrack_plugin.core.scene import Scene
+
+RIVALS_PER_SIDE = 3
+
+# Rows of the features. Trained weights depend on this order.
+IOUS = slice(0, 3)  # with each guess
+OFFSETS = slice(3, 15)  # from each guess, along each axis
+TRACK = slice(15, 29)
+SPEED = slice(29, 31)
+SPREAD, PAIRED = 31, 32
+LOOKS = slice(33, 38)  # known, likeness to the mean and to the nearest view; known, likeness to the clean mean
+STRENGTH = 38
+OVERLAPS = slice(39, 43)
+SIZE = 43
+SCENE = slice(44, 52)
+FEATURES = 52
+
+# The features go through arcsinh, which is linear below 1 / scale and logarithmic above.
+_SCALES = np.ones((FEATURES, 1), np.float32)
+_SCALES[OFFSETS] = 15
+_SCALES[TRACK, 0] = [15, 3, 3, 3, 0.5, 3, 0.5, 0.5, 1, 1, 1, 1, 15, 15]
+_SCALES[SPEED] = _SCALES[SPREAD] = 3
+_SCALES[SCENE, 0] = [30, 1, 15, 1, 0.2, 1, 1, 1]
+# Training clips run for half a minute at most, so longer counts must look like those.
+_CEILINGS = np.array([20, 2, 4, 8, 200, 8, 20, 20, 1, 2, 2, 1, 2, 2], float)[:, None]
+_STEPS = np.arange(RIVALS_PER_SIDE)[:, None]
+
+
+class Pairs(NamedTuple):
+    """The scorer's input: the P candidates, then each of the N detections alone, then one blank."""
+
+    features: np.ndarray  # (P + N + 1, F)
+    rivals: np.ndarray  # (7, P + N) itself, its detection's best other pairs, its track's; the blank fills gaps
+
+
+def describe(
+    found: Candidates,
+    table: np.ndarray,
+    guesses: np.ndarray,
+    detections: Detections,
+    appearance: np.ndarray | None,
+    scene_features: list[float],
+) -> Pairs:
+    count = len(found.tracks)
+    features = np.zeros((FEATURES, count + len(detections) + 1), np.float32)
+    paired, alone = features[:, :count], features[:, count:-1]
+
+    log_size = detections.shapes[2] + detections.shapes[3]
+    alone[STRENGTH] = detections.strength
+    alone[OVERLAPS] = detections.overlaps
+    alone[SIZE] = 0.5 * (log_size - log_size.sum() / len(detections))
+    alone[SCENE] = np.array(scene_features)[:, None]
+    paired[STRENGTH:] = alone[STRENGTH:].take(found.detections, axis=1)
+
+    track = table.take(found.tracks, axis=1)
+    state, units = tracks.motion(track), detections.units.take(found.detections, axis=1)
+    corners = detections.corners.take(found.detections, axis=1)
+    offsets = (detections.shapes.take(found.detections, axis=1)[:, None] - state[kalman.POSITION]) / units[:, None]
+    paired[IOUS] = geometry.iou(guesses.take(found.tracks, axis=2), corners[:, None])
+    paired[OFFSETS] = offsets.reshape(12, count)
+    paired[TRACK] = np.minimum(track[: tracks.CLASS], _CEILINGS)
+    paired[SPEED] = state[kalman.VELOCITY, :2, kalman.STEADY] / units[0]
+    paired[SPREAD] = np.sqrt(state[kalman.POSITION_VARIANCE, 0, kalman.STEADY])
+    paired[PAIRED] = 1
+    if appearance is not None:
+        paired[LOOKS] = appearance
+    return Pairs(np.arcsinh(features * _SCALES).T.copy(), _rivals(found, len(detections)))
+
+
+def describe_scene(scene: Scene, seconds: float, typical_score: float, count: int, steadied: bool) -> list[float]:
+    """`steadied` says whether camera motion was taken out."""
+    margin = (scene.same - scene.lookalike) / scene.contrast
+    return [min(seconds, 1), typical_score, scene.jitter, steadied, min(count, 60), scene.contrast, margin, scene.same]
+
+
+def compare_looks(
+    found: Candidates, table: np.ndarray, looks: np.ndarray, views: memory.Views, count: int, scene: Scene
+) -> np.ndarray:
+    """(5, P) the LOOKS features, zero where either side has no embedding."""
+    rows = views.rows(count)[found.detections]
+    known = ((rows >= 0) & (table[tracks.VIEWS][found.tracks] > 0)).nonzero()[0]
+    remembered, embeddings = looks[found.tracks[known]], views.embeddings[rows[known], :, None]
+    remembered[:, memory.MEAN :] = memory.unit(remembered[:, memory.MEAN :])
+    likeness = np.maximum(scene.likeness((remembered @ embeddings)[..., 0]), -1.0).T
+    has_clean = table[tracks.CLEAN_VIEWS][found.tracks[known]] > 0
+    result = np.zeros((5, len(rows)))
+    result[0, known], result[3, known] = 1, has_clean
+    result[1, known], result[2, known] = likeness[memory.MEAN], likeness[: memory.RECENT_VIEWS].max(axis=0)
+    result[4, known] = likeness[memory.CLEAN] * has_clean
+    return result
+
+
+def _rivals(found: Candidates, detection_count: int) -> np.ndarray:
+    count = len(found.tracks)
+    blank = count + detection_count
+    # Each pair is listed twice, under its detection and under its track, so one sort serves both sides.
+    groups = np.concatenate([found.detections, found.tracks + detection_count, [-1] * RIVALS_PER_SIDE]).astype(np.intp)
+    order = np.lexsort((np.concatenate([-found.affinity, -found.affinity]), groups[: 2 * count]))
+    members = np.concatenate([order % max(count, 1), groups[2 * count :]])
+    groups[: 2 * count] = groups[order]
+    asked = np.concatenate([found.detections, np.arange(detection_count), found.tracks + detection_count])
+    places = groups[: 2 * count].searchsorted(asked) + _STEPS
+    best = np.where(groups[places] == asked, members[places], blank)
+
+    rivals = np.full((1 + 2 * RIVALS_PER_SIDE, blank), blank)
+    rivals[0] = np.arange(blank)
+    rivals[1 : 1 + RIVALS_PER_SIDE], rivals[1 + RIVALS_PER_SIDE :, :count] = best[:, :blank], best[:, blank:]
+    rivals[1:][rivals[1:] == rivals[0]] = blank
+    return rivals
+
+
+def describe_as_published(
+    track_corners: np.ndarray, detection_corners: np.ndarray, frame_size: tuple[float, float]
+) -> np.ndarray:
+    """(P, 9) the first of the paper's 73 values: both boxes as x, y, w, h in frame sizes, and their IoU."""
+    scale = np.array([*frame_size, *frame_size])[:, None]
+    boxes = [np.concatenate([box[:2], box[2:] - box[:2]]) / scale for box in (detection_corners, track_corners)]
+    return np.vstack([*boxes, geometry.iou(track_corners, detection_corners)]).T.astype(np.float32)
+
+
+def offsets_of(features: np.ndarray) -> np.ndarray:
+    """(P, 4, 3) each detection's offset from each guess, in box sizes, read back from (P, F) features."""
+    return (np.sinh(features[:, OFFSETS]) / _SCALES[OFFSETS, 0]).reshape(-1, *kalman.SHAPE[1:])

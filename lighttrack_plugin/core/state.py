@@ -1,0 +1,55 @@
+"""A tracker's saved state: arrays and JSON in a safetensors file, which runs no code when it is read."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lighttrack_plugin.core.association import Association
+from lighttrack_plugin.core.camera import Camera
+from lighttrack_plugin.core.scene import Scene, ScoreScale
+from lighttrack_plugin.models import tensor_file
+
+FORMAT, VERSION = "lighttrack-state", 1
+
+Snapshot = tuple[dict[str, Any], dict[str, np.ndarray]]
+
+
+def snapshot(association: Association, camera: Camera) -> Snapshot:
+    facts = {
+        "score_sums": association.scale.sums,
+        "scene": asdict(association.scene),
+        "frame_size": association.frame_size,
+        "last_id": association.last_id,
+        "last_serial": association.last_serial,
+        "encoder": association.networks.spec.encoder_digest,
+    }
+    arrays = {
+        "table": association.table,
+        "looks": association.looks,
+        "ended_ids": association.ended_ids,
+        "camera_key": camera.key,
+        "camera_corners": camera.corners,
+    }
+    return facts, {name: array.copy() for name, array in arrays.items()}
+
+
+def restore(association: Association, camera: Camera, saved: Snapshot) -> None:
+    facts, arrays = saved[0], {name: array.copy() for name, array in saved[1].items()}
+    association.scale, association.scene = ScoreScale(tuple(facts["score_sums"])), Scene(**facts["scene"])
+    association.frame_size = facts["frame_size"] and tuple(facts["frame_size"])
+    association.last_id, association.last_serial = facts["last_id"], facts["last_serial"]
+    association.table, association.looks = arrays["table"], arrays["looks"]
+    association.ended_ids = arrays["ended_ids"]
+    camera.key, camera.corners = arrays["camera_key"], arrays["camera_corners"]
+    if facts["encoder"] != association.networks.spec.encoder_digest:
+        association.forget_looks()
+
+
+def write(path: Path, facts: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
+    tensor_file.write(path, FORMAT, VERSION, facts, arrays)
+
+
+def read(path: Path) -> Snapshot:
+    return tensor_file.read(path, FORMAT, VERSION)

@@ -1,0 +1,89 @@
+"""The track table: one column per track, so that adding or ending tracks is one array operation."""
+
+import math
+
+import numpy as np
+
+from lighttrack_plugin.core import kalman
+from lighttrack_plugin.core.detections import COVERED, Detections
+
+MAX_TRACKS = 20_000
+TENTATIVE_SECONDS = 0.11  # how long a track that was never reported may go unseen
+
+# The scorer reads the rows before CLASS. Saved states hold the table, so a change here is a new state format.
+(
+    UNSEEN,  # seconds since the last match
+    UNEMBEDDED,  # seconds since a match was embedded
+    UNREMEMBERED,  # seconds since a view entered the memory
+    AGE,
+    HITS,
+    SEEN_SECONDS,
+    VIEWS,
+    CLEAN_VIEWS,
+    CONFIRMED,
+    STRENGTH,
+    MEAN_STRENGTH,
+    COVER,
+    JITTER,  # how far matches usually fall from the agile guess, in box sizes
+    SURPRISE,  # how far the last one did
+    CLASS,
+    ID,  # 0 until the track is first reported
+    SERIAL,  # counts every track, reported or not
+    _MOTION,
+) = range(18)
+ROWS = _MOTION + math.prod(kalman.SHAPE)
+
+
+def motion(table: np.ndarray) -> np.ndarray:
+    """A view of the table's Kalman states."""
+    return table[_MOTION:].reshape(*kalman.SHAPE, table.shape[1])
+
+
+def predict(table: np.ndarray, seconds: float, warp: np.ndarray | None) -> None:
+    table[UNSEEN : AGE + 1] += seconds
+    state = motion(table)
+    kalman.predict(state, seconds)
+    if warp is not None:
+        kalman.move(state, warp)
+
+
+def start(detections: Detections, chosen: np.ndarray, first_serial: int) -> np.ndarray:
+    table = np.zeros((ROWS, len(chosen)))
+    table[UNEMBEDDED : UNREMEMBERED + 1] = table[HITS] = 1
+    table[STRENGTH : MEAN_STRENGTH + 1] = detections.strength[chosen]
+    table[COVER] = detections.overlaps[COVERED][chosen]
+    table[CLASS] = detections.classes[chosen]
+    table[SERIAL] = np.arange(first_serial, first_serial + len(chosen))
+    motion(table)[:] = kalman.start(detections.shapes.take(chosen, axis=1))
+    return table
+
+
+def correct(matched: np.ndarray, detections: Detections, chosen: np.ndarray, seconds: float) -> np.ndarray:
+    """Fold each track's detection into it, in place. Returns (4, 3, M) how far each guess was off."""
+    state, shapes = motion(matched), detections.shapes.take(chosen, axis=1)
+    strength, cover = detections.strength[chosen], detections.overlaps[COVERED][chosen]
+    innovation = shapes[:, None] - state[kalman.POSITION]
+    kalman.correct(state, innovation, (1 + 3 * np.maximum(1 - strength, 0.0) + cover) ** 2)
+
+    surprise = np.abs(innovation[:, kalman.AGILE] / detections.units.take(chosen, axis=1)).sum(axis=0)
+    rate = np.maximum(1 / matched[HITS], 0.1)
+    matched[SURPRISE] = np.minimum(surprise, 2.0)
+    matched[JITTER] += rate * (matched[SURPRISE] - matched[JITTER])
+    matched[MEAN_STRENGTH] += np.minimum(rate, 0.5) * (strength - matched[MEAN_STRENGTH])
+    matched[UNSEEN] = 0
+    matched[HITS] += 1
+    matched[SEEN_SECONDS] += seconds
+    matched[STRENGTH], matched[COVER], matched[CLASS] = strength, cover, detections.classes[chosen]
+    return innovation
+
+
+def surviving(table: np.ndarray, seconds: float, step: float, lost_seconds: float, memory_seconds: float) -> np.ndarray:
+    """Which tracks live to see a frame `seconds` on. The usual `step` between frames does not count as unseen.
+
+    Past the limit, those unseen for longest make room.
+    """
+    lifetime = np.where(table[CLEAN_VIEWS] > 1, max(lost_seconds, memory_seconds), lost_seconds)
+    alive = table[UNSEEN] + seconds <= np.where(table[CONFIRMED], lifetime, TENTATIVE_SECONDS) + step
+    if len(alive) > MAX_TRACKS:
+        alive[table[UNSEEN].argsort(kind="stable")[MAX_TRACKS:]] = False
+    return alive

@@ -1,0 +1,86 @@
+"""Pair sampling (APS): the pairs that the tracker itself met, labelled, with the hard ones kept most often."""
+
+import numpy as np
+
+from lighttrack_plugin.core import geometry, kalman, pairs
+from lighttrack_plugin.core.association import MAX_CORRECTION, Step
+from lighttrack_plugin.models.runtime import Networks
+from lighttrack_plugin.models.weights import MATCH, REAL
+from lighttrack_plugin.training.cache import Arrays
+from lighttrack_plugin.training.clips import Clip
+from lighttrack_plugin.training.recordings import BOX, COUNTED, IDENTITY
+from lighttrack_plugin.training.replay import replay
+
+PAIRS_PER_FRAME = 50
+_EASY_SHARE = 0.04
+_GOOD_IOU = 0.8  # a box this good counts as wholly real
+_VOTE_SECONDS = 1.0  # a track that has followed someone else for about this long belongs to them
+
+# Columns of a sample's targets
+IS_MATCH, REALNESS, WEIGHT, REAL_WEIGHT, BOX_WEIGHT = range(5)
+BOX_ERROR, PULLS = slice(5, 9), slice(9, 17)
+
+
+class _Referee:
+    """Knows whom each track has followed. Identity 0 is nobody."""
+
+    def __init__(self, clip: Clip) -> None:
+        identities = np.unique(clip.labels[:, IDENTITY], return_inverse=True)[1] + 1
+        self.identities = np.where(clip.truth < 0, 0, identities[clip.truth])
+        self.votes = np.zeros((len(clip.truth) + 1, identities.max() + 1), np.float32)
+        self.frames_with = np.zeros_like(self.votes)
+        self.kept = np.exp(-1 / max(clip.frame_rate * _VOTE_SECONDS, 4))
+
+    def right_answers(self, rows: np.ndarray, step: Step) -> np.ndarray:
+        """Marks one verdict per detection: the track that has held its object longest, or else itself alone."""
+        identities, serials = self.identities[rows], step.found.tracks.astype(np.intp)
+        wanted = identities[step.found.detections]
+        fits = (self.votes[serials].argmax(axis=1) == wanted) & ((wanted > 0) | (step.found.affinity > 0.25))
+        standing = np.where(wanted > 0, self.frames_with[serials, wanted], 1) + 0.1 * np.maximum(step.found.affinity, 0)
+        standing = np.concatenate([standing * fits, np.full(len(rows), 0.5)])
+        detections = np.concatenate([step.found.detections, np.arange(len(rows))])
+        order = np.lexsort((-standing, detections))
+        right = np.zeros(len(detections))
+        right[order[detections[order].searchsorted(np.arange(len(rows)))]] = 1
+
+        holders = step.serials.astype(np.intp)
+        self.votes[holders] *= np.where(identities > 0, self.kept, self.kept**0.3)[:, None]
+        self.votes[holders, identities] += np.where(identities > 0, 1, 0.3)
+        self.frames_with[holders, identities] += 1
+        return right
+
+
+def sample_pairs(clip: Clip, networks: Networks, rng: np.random.Generator) -> Arrays | None:
+    """`tokens` (S, 7, F) and `targets` (S, 17). Weights undo the preference for hard pairs."""
+    referee, labels = _Referee(clip), clip.labels[clip.truth]
+    true = clip.truth >= 0
+    realness = true * np.minimum(geometry.iou(clip.boxes.corners.T, labels[:, BOX].T) / _GOOD_IOU, 1)
+    judged = ~true | (labels[:, COUNTED] > 0)
+    shapes = geometry.to_shapes(clip.boxes.corners.T)
+    errors = (shapes - geometry.to_shapes(labels[:, BOX].T)).T
+    errors[:, :2] /= np.exp(0.5 * (shapes[2] + shapes[3]))[:, None]
+
+    tokens, records = [], []
+    for rows, step in replay(clip, networks, {}):
+        assert step.pairs is not None
+        right = referee.right_answers(rows, step)
+        rows = np.concatenate([rows[step.found.detections], rows])
+        match, real = step.verdicts[:, MATCH], step.verdicts[:, REAL]
+        relevance = np.maximum(np.maximum(right, match), 0.02) * judged[rows]
+        surprise = np.abs(right - match) + 0.5 * relevance * np.maximum(np.abs(realness[rows] - real) - 0.1, 0)
+        chance = np.minimum(_EASY_SHARE + 2 * surprise, 1)
+        chance *= min(1, PAIRS_PER_FRAME / chance.sum())
+        chosen = np.flatnonzero(rng.random(len(chance)) < chance)[:PAIRS_PER_FRAME]
+        tokens.append(step.pairs.features[step.pairs.rivals[:, chosen].T].astype(np.float16))
+        records.append(np.array([rows, right, 1 / chance, relevance])[:, chosen])
+    if not tokens:
+        return None
+
+    samples = np.concatenate(tokens)
+    row_numbers, right, weight, relevance = np.concatenate(records, axis=1)
+    rows = row_numbers.astype(np.intp)
+    offsets = pairs.offsets_of(samples[:, 0].astype(np.float32))[:, :, : kalman.LAST].reshape(len(rows), 8)
+    box_weight = weight * right * (realness[rows] > 0.5) * (samples[:, 0, pairs.PAIRED] > 0)
+    pulls = np.clip(offsets, -MAX_CORRECTION, MAX_CORRECTION)
+    targets = np.column_stack([right, realness[rows], weight, weight * relevance, box_weight, errors[rows], pulls])
+    return {"tokens": samples, "targets": targets.astype(np.float32)}
