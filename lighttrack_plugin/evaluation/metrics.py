@@ -26,8 +26,8 @@ def score(
     Tracks are (N, 8) frame, id, x1, y1, x2, y2, score, class. Ratios are in percent.
     """
     named = (
-        (sequence.name, *(on_frames(rows, sequence.numbers(stride)) for rows in (sequence.labels(), tracks)))
-        for sequence, tracks in runs
+        (part.name, on_frames(part.labels(), part.numbers(stride)), on_frames(tracks, part.numbers(stride)))
+        for part, tracks in runs
     )
     return score_arrays(named, distractors)
 

@@ -22,3 +22,9 @@ def read_image(path: Path) -> np.ndarray:
     if pixels is None:
         raise ValueError(f"{path} is corrupt or not an image")
     return pixels
+
+
+def imagenet_normalised(pixels: np.ndarray) -> np.ndarray:
+    """(..., 3) BGR in 0..255 as the RGB that other people's ImageNet-trained networks take."""
+    mean, deviation = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32) * 255
+    return (pixels[..., ::-1] - mean) / deviation

@@ -40,16 +40,28 @@ def write_detections(path: Path, detections: np.ndarray) -> None:
     np.savetxt(path, _with_sizes(detections, 1), fmt="%d,-1,%.2f,%.2f,%.2f,%.2f,%.4f,%d")
 
 
+def write_labels(path: Path, labels: np.ndarray) -> None:
+    """Write (N, 9) labels, as `read_labels` returns them."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    np.savetxt(path, _with_sizes(labels, 2), fmt="%d,%d,%.2f,%.2f,%.2f,%.2f,%d,%d,%.3f")
+
+
 def track_lines(tracks: np.ndarray) -> str:
     """(N, 8) tracks as the benchmark wants them. It refuses classes above 1, so they are left out."""
     line = "{:.0f},{:.0f},{:.2f},{:.2f},{:.2f},{:.2f},{:.4f},-1,-1,-1\n"
     return "".join(line.format(*row) for row in _with_sizes(tracks, 2).tolist())
 
 
-def in_frame(rows: np.ndarray, number: int) -> np.ndarray:
+def in_frame(rows: np.ndarray, number: float) -> np.ndarray:
     """The rows of one frame, out of rows sorted by their first column."""
     frames = rows[:, 0]
     return rows[bisect_left(frames, number) : bisect_right(frames, number)]
+
+
+def check_length(rows: np.ndarray, origin: Path, length: int, owner: str) -> None:
+    """Rows past the last frame mean that the file is another source's."""
+    if len(rows) and rows[-1, 0] > length:
+        raise ValueError(f"{origin} goes on to frame {rows[-1, 0]:.0f}, but {owner} has {length} frames")
 
 
 def _with_sizes(rows: np.ndarray, left: int) -> np.ndarray:

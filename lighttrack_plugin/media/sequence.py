@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from lighttrack_plugin.media.images import list_images, read_image
-from lighttrack_plugin.media.mot_files import read_detections, read_labels
+from lighttrack_plugin.media.mot_files import check_length, read_detections, read_labels
 from lighttrack_plugin.media.tables import MAX_FRAME, read_text
-from lighttrack_plugin.media.video import read_video, video_facts
+from lighttrack_plugin.media.video import count_frames, read_video, video_facts
 
 _LIMITS = {"frameRate": 10_000, "imWidth": 100_000, "imHeight": 100_000, "seqLength": MAX_FRAME}
 
@@ -56,12 +56,12 @@ class Sequence:
     def labels(self) -> np.ndarray:
         """(N, 9) frame, id, x1, y1, x2, y2, counted, class, visibility, sorted by frame."""
         path = self.path / "gt" / "gt.txt"
-        return self.within(read_labels(path), path)
+        return self._within(read_labels(path), path)
 
     def detections(self, name: str | Path = "det.txt") -> np.ndarray:
         """(N, 7) frame, x1, y1, x2, y2, score, class, sorted by frame. `name` is a file in det/, or absolute."""
         path = self.path / "det" / name
-        return self.within(read_detections(path), path)
+        return self._within(read_detections(path), path)
 
     def numbers(self, stride: int = 1) -> range:
         return range(self.first, self.last + 1, stride)
@@ -69,12 +69,13 @@ class Sequence:
     def frames(self, stride: int = 1) -> Iterator[tuple[int, np.ndarray]]:
         """Each frame's number and BGR pixels."""
         numbers = self.numbers(stride)
+        found: Iterator[tuple[int, np.ndarray]]
         if images := list_images(self.path / self.image_folder):
             if len(images) < self.length:
                 images = _before_first_gap(images)
             found = ((number, read_image(images[number - 1])) for number in numbers if number <= len(images))
         elif (self.path / "video.mp4").exists():
-            found = (frame for frame in read_video(self.path / "video.mp4", numbers))
+            found = read_video(self.path / "video.mp4", numbers)
         else:
             raise ValueError(f"{self.path} has no frames: expected {self.image_folder}/ or video.mp4")
         for number in numbers:
@@ -82,10 +83,8 @@ class Sequence:
                 raise ValueError(f"{self.path}: frame {number} is missing; seqinfo.ini promises {self.length}")
             yield frame
 
-    def within(self, rows: np.ndarray, origin: Path) -> np.ndarray:
-        """The rows of frames `first` to `last`. Rows past the sequence's end mean that the file is another's."""
-        if len(rows) and rows[-1, 0] > self.length:
-            raise ValueError(f"{origin} goes on to frame {rows[-1, 0]:.0f}, but {self.name} has {self.length} frames")
+    def _within(self, rows: np.ndarray, origin: Path) -> np.ndarray:
+        check_length(rows, origin, self.length, self.name)
         return rows[(rows[:, 0] >= self.first) & (rows[:, 0] <= self.last)]
 
 
@@ -96,6 +95,12 @@ def is_sequence(path: Path) -> bool:
 def sequence_folders(path: Path) -> list[Path]:
     """The folder itself if it is a sequence, or else the sequences directly inside it."""
     return [path] if is_sequence(path) else sorted(filter(is_sequence, path.glob("*/")))
+
+
+def stated_length(path: Path) -> int | None:
+    """The number of frames in a folder's seqinfo.ini, for callers that need none of its other facts."""
+    text = _read_seqinfo(path / "seqinfo.ini").get("seqlength")
+    return int(_fact(path, "seqLength", text)) if text else None
 
 
 def _read_seqinfo(path: Path) -> dict[str, str]:
@@ -114,8 +119,9 @@ def _read_seqinfo(path: Path) -> dict[str, str]:
 def _fact(folder: Path, key: str, text: str) -> float:
     is_rate = key == "frameRate"
     try:
-        value = float(Fraction(text.replace(",", ".") if is_rate else str(int(text))))  # 29,97 and 30000/1001 too
-    except (ValueError, ZeroDivisionError):
+        # A rate may be 29,97 or 30000/1001. A count may be 1050.0, but 1.000 could mean one or a thousand.
+        value = float(Fraction(text.replace(",", "."))) if is_rate else int(re.sub(r"\.00?$", "", text))
+    except (ValueError, ArithmeticError):
         value = 0
     if not 0 < value <= _LIMITS[key]:
         wanted = f"a {'' if is_rate else 'whole '}number above 0 and up to {_LIMITS[key]}"
@@ -128,7 +134,8 @@ def _measure(path: Path, image_folder: str) -> dict[str, float]:
         height, width = read_image(images[0]).shape[:2]
         return {"imWidth": width, "imHeight": height, "seqLength": len(images)}
     if (path / "video.mp4").exists():
-        return {key: value for key, value in zip(_LIMITS, video_facts(path / "video.mp4"), strict=True) if value}
+        facts = video_facts(path / "video.mp4")._replace(length=count_frames(path / "video.mp4"))
+        return dict(zip(_LIMITS, facts, strict=True))
     return {}
 
 

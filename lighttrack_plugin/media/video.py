@@ -1,6 +1,6 @@
 """Reading video files, with an error wherever frames would be lost in silence."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ class VideoFacts(NamedTuple):
     frame_rate: float
     width: int
     height: int
-    length: int | None  # frames, where the file says
+    length: int  # in frames, as the header has it: 0 if it doesn't say, and too few in some fragmented files
 
 
 def video_facts(path: Path) -> VideoFacts:
@@ -22,7 +22,13 @@ def video_facts(path: Path) -> VideoFacts:
             height, width = upright_pixels(next(container.decode(stream))).shape[:2]
         except (av.FFmpegError, StopIteration):
             raise ValueError(f"{path} has no readable frame") from None
-        return VideoFacts(frame_rate_of(stream), width, height, stream.frames or None)
+        return VideoFacts(frame_rate_of(stream), width, height, stream.frames)
+
+
+def count_frames(path: Path) -> int:
+    """Reads the whole file, but decodes nothing."""
+    with _open(path) as container:
+        return sum(packet.size > 0 and not packet.is_discard for packet in container.demux(video=0))
 
 
 def frame_rate_of(stream: av.VideoStream) -> float:
@@ -34,9 +40,16 @@ def upright_pixels(frame: av.VideoFrame) -> np.ndarray:
     return np.ascontiguousarray(np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90)))
 
 
-def read_video(path: Path, wanted: Container[int]) -> Iterator[tuple[int, np.ndarray]]:
+def read_video(path: Path, wanted: range) -> Iterator[tuple[int, np.ndarray]]:
     """The number, from 1, and BGR pixels of each wanted frame. Raises at a corrupt frame or an early end."""
-    with _open(path) as container:
+    return decode_recording(_open(path), str(path), wanted)
+
+
+def decode_recording(
+    container: av.container.InputContainer, path: str, wanted: range
+) -> Iterator[tuple[int, np.ndarray]]:
+    """As `read_video`, for an open container, which it closes. `path` is what errors call it."""
+    with container:
         stream = container.streams.video[0]
         number, packets, seconds = 0, 0, 0.0
         try:
@@ -52,6 +65,8 @@ def read_video(path: Path, wanted: Container[int]) -> Iterator[tuple[int, np.nda
                     number += 1
                     if number in wanted:
                         yield number, upright_pixels(frame)
+                    if number >= wanted.stop - 1:
+                        return
         except av.FFmpegError as error:
             raise ValueError(f"{path} is corrupt or cut off after frame {number}: {error.strerror}") from None
         # Edit lists and dropped frames make a sound file's count differ, so its clock has to fall short too.

@@ -1,0 +1,71 @@
+import dataclasses
+
+import numpy as np
+import pytest
+
+from benchmarks.suites import SUITES, markdown, run_suite
+from lighttrack_plugin.evaluation.race import Race
+from lighttrack_plugin.evaluation.trackers import Lineup, Tracker
+from lighttrack_plugin.media.detectors import DetectorSettings, open_detector
+from lighttrack_plugin.media.sources import Frame, open_source
+
+ULTRALYTICS = [f"ul:{name}" for name in ("bytetrack", "botsort", "tracktrack", "ocsort", "deepocsort", "fasttrack")]
+BOXMOT = ["bm:bytetrack", "bm:botsort", "bm:boosttrack", "bm:occluboost", "bm:deepocsort", "bm:hybridsort", "ocsort"]
+
+
+def ids_by_tracker(lineup, names, source):
+    race = Race({name: lineup.build(name, source) for name in names})
+    race.feed(open_detector(DetectorSettings(), source, "").over(source, race.needs_pixels))
+    return {name: len(set(run.tracks[:, 1])) for name, run in race.runs().items()}
+
+
+@pytest.mark.parametrize("with_frames", [True, False])
+def test_every_peer_follows_two_walkers(walkers, with_frames):
+    source = open_source(str(walkers), range(1, 9))
+    source = source if with_frames else dataclasses.replace(source, read=None)
+    names = [*ULTRALYTICS, *BOXMOT, "bm:ocsort", *["bm:sfsort"] * with_frames]
+    assert ids_by_tracker(Lineup(), names, source) == dict.fromkeys(names, 2)
+
+
+def test_peers_take_osnet_and_survive_a_frame_without_detections(shared, walkers):
+    lines = (walkers / "det/det.txt").read_text().splitlines()
+    (walkers / "det/det.txt").write_text("\n".join(lines[:8]))
+    lineup = Lineup(reid_models={"reid": shared / "models/osnet_x0_25_msmt17.safetensors"})
+    names = ["ul:botsort+reid", "ul:tracktrack+reid", "bm:botsort+reid", "bm:occluboost+reid", "strongsort+reid"]
+    assert ids_by_tracker(lineup, names, open_source(str(walkers), range(1, 6))) == dict.fromkeys(names, 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("ul:sort", "it has botsort"),
+        ("bm:strongsort", "needs a ReID model"),
+        ("botsort+reid", "--reid FILE"),
+        ("xx:botsort", "prefix"),
+        ("lighttrack+use_encodr=false", "did you mean use_encoder"),
+    ],
+)
+def test_a_wrong_name_says_what_is_right(walkers, name, cause):
+    with pytest.raises(ValueError, match=cause):
+        Lineup().build(name, open_source(str(walkers)))
+
+
+def test_a_race_keeps_only_frames_that_every_tracker_saw_and_guards_the_detections():
+    def vandal(boxes, frame):
+        boxes[:] = 0
+        if frame.number == 3:
+            raise KeyboardInterrupt
+        return []
+
+    race = Race(
+        {"vandal": Tracker(vandal, False), "echo": Tracker(lambda boxes, _: np.pad(boxes, [(0, 0), (0, 2)]), False)}
+    )
+    with pytest.raises(KeyboardInterrupt):
+        race.feed((Frame(number), np.ones((1, 6))) for number in range(1, 9))
+    assert race.runs()["echo"].tracks[:, :3].tolist() == [[1, 1, 1], [2, 1, 1]]
+
+
+def test_the_mot20_suite_reproduces_bytetracks_known_score(shared):
+    results = run_suite(SUITES["mot20"], ["ul:bytetrack"])
+    assert results["ul:bytetrack"]["HOTA"] == pytest.approx(74.63, abs=0.1)
+    assert "| ul:bytetrack | 74.6" in markdown(results)
