@@ -17,7 +17,9 @@ from types import SimpleNamespace
 from typing import Any
 from unittest.mock import patch
 
+import cv2
 import numpy as np
+import torch
 
 from lighttrack_plugin import LightTrack
 from lighttrack_plugin.media.mot_files import in_frame
@@ -28,23 +30,29 @@ from lighttrack_plugin.media.sequence import Sequence
 def adapter_overheads(sequence: Sequence, frames: int) -> dict[str, float]:
     """Median milliseconds of a host's `update` that are spent outside the core's, within the same call."""
     import supervision as sv
-    from boxmot import create_tracker
+    from boxmot import create_tracker, structures
     from boxmot.trackers import TrackerSpec
     from ultralytics.engine.results import Boxes
 
     from lighttrack_plugin.hosts.roboflow import SupervisionLightTrack
     from lighttrack_plugin.hosts.ultralytics import UltralyticsLightTrack
 
-    hosts: dict[str, tuple[Any, Callable[[np.ndarray], Any]]] = {
-        "ultralytics": (
-            UltralyticsLightTrack(SimpleNamespace()),
-            lambda d: Boxes(d, (sequence.height, sequence.width)),
-        ),
-        "boxmot": (create_tracker(TrackerSpec("lighttrack")), lambda d: d),
-        "supervision": (
-            SupervisionLightTrack(),
-            lambda d: sv.Detections(d[:, :4], confidence=d[:, 4], class_id=d[:, 5].astype(int)),
-        ),
+    def to_ultralytics(dets: np.ndarray, frame: np.ndarray) -> tuple[Any, Any]:
+        return Boxes(dets, frame.shape[:2]), frame
+
+    def to_supervision(dets: np.ndarray, frame: np.ndarray) -> tuple[Any, Any]:
+        return sv.Detections(dets[:, :4], confidence=dets[:, 4], class_id=dets[:, 5].astype(int)), frame
+
+    def to_structures(dets: np.ndarray, frame: np.ndarray) -> tuple[Any, Any]:
+        boxes, scores, classes = torch.tensor(dets[:, :4]), torch.tensor(dets[:, 4]), torch.tensor(dets[:, 5]).long()
+        planes = torch.from_numpy(np.stack(cv2.split(frame)[::-1]))
+        return structures.Detections(structures.Boxes(boxes), scores, classes, "s"), structures.Frame(planes, "s")
+
+    hosts: dict[str, tuple[Any, Callable[[np.ndarray, np.ndarray], tuple[Any, Any]]]] = {
+        "ultralytics": (UltralyticsLightTrack(SimpleNamespace()), to_ultralytics),
+        "supervision": (SupervisionLightTrack(), to_supervision),
+        "boxmot, arrays": (create_tracker(TrackerSpec("lighttrack")), lambda dets, frame: (dets, frame)),
+        "boxmot, its Detections and RGB Frame": (create_tracker(TrackerSpec("lighttrack")), to_structures),
     }
     core_update, core_seconds = LightTrack.update, []
 
@@ -60,9 +68,9 @@ def adapter_overheads(sequence: Sequence, frames: int) -> dict[str, float]:
         for number, frame in islice(sequence.frames(), frames):
             dets = in_frame(table, number)[:, 1:].astype(np.float32)
             for name, (tracker, convert) in hosts.items():
-                detections = convert(dets)
+                inputs = convert(dets, frame)
                 start = perf_counter()
-                tracker.update(detections, frame)
+                tracker.update(*inputs)
                 overheads[name].append(perf_counter() - start - core_seconds.pop())
     return {name: 1000 * median(seconds) for name, seconds in overheads.items()}
 
@@ -102,7 +110,7 @@ def main() -> None:
 
     print(f"start-up hook: {hook_milliseconds():.2f} ms (target: under 3)")
     for name, milliseconds in adapter_overheads(sequence, args.frames).items():
-        print(f"{name} adapter: {milliseconds:.3f} ms over the core (target: at most 0.2)")
+        print(f"{name}: {milliseconds:.3f} ms over the core (target: at most 0.2)")
 
     model = ultralytics.YOLO(args.shared / "models/yolo11n_int8_openvino_model", task="detect")
     rates: dict[str, list[float]] = {"lighttrack": [], ultralytics.utils.DEFAULT_CFG.tracker: []}

@@ -9,10 +9,11 @@ from pathlib import Path
 import cv2
 
 from lighttrack_plugin import LightTrack
-from lighttrack_plugin.media.detectors import open_onnx
 from lighttrack_plugin.media.yolox import YoloxDetector
+from lighttrack_plugin.models.onnx_runtime import open_session
 
-detect = YoloxDetector(open_onnx(Path(sys.argv[1])), min_score=0.1)  # ByteTrack's checkpoints need normalise=True
+session = open_session(Path(sys.argv[1]), threads=0)  # 0: every core
+detect = YoloxDetector(session, min_score=0.1)  # ByteTrack's checkpoints need normalise=True
 video = cv2.VideoCapture(sys.argv[2])
 if not video.isOpened():
     sys.exit(f"cannot open {sys.argv[2]}")

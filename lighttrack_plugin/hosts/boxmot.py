@@ -14,6 +14,7 @@ from lighttrack_plugin.hosts.versions import require_host
 require_host("boxmot", extra="boxmot")
 
 import click  # noqa: E402
+from boxmot.structures import Frame  # noqa: E402
 from boxmot.trackers.box.base import BoxTracker  # noqa: E402
 
 _HOST_OPTIONS = ("is_obb", "per_class", "class_ids", "class_names", "variable_dt", "kf_time_unit", "kf_reference_dt_s")
@@ -47,14 +48,21 @@ class BoxmotLightTrack(BoxTracker):
 
     def update(self, detections: Any, frame: Any = None, *, timestamp_s: float | None = None) -> Any:
         # Timestamps are the only word that boxmot gives of the frame rate, so they count even without `variable_dt`.
-        timestamp = getattr(frame, "timestamp_s", None) if timestamp_s is None else timestamp_s
+        timestamp = frame.timestamp_s if timestamp_s is None and isinstance(frame, Frame) else timestamp_s
         self._timestamp = timestamp if self._follows_timestamps else None
+        if self._is_plain(detections, frame):  # the core checks these itself, and the host's checks take longer
+            return self.core.update(detections, frame, timestamp=self._timestamp)
         # Pipelines send pixels only to a tracker that requires them, but this one can also do without.
         self._requires_frame = frame is not None
         try:
             return super().update(detections, frame, timestamp_s=timestamp_s)
         finally:
             self._requires_frame = True
+
+    def _is_plain(self, detections: Any, frame: Any) -> bool:
+        """Arrays of upright boxes and pixels, with none of the host's own modes switched on."""
+        arrays = isinstance(detections, np.ndarray) and detections.shape[1:] == (6,) and not isinstance(frame, Frame)
+        return arrays and not (self.is_obb or self.per_class or self.variable_dt) and self.class_ids is None
 
     def _track_detections(self, dets: np.ndarray, img: np.ndarray | None, embs: Any, masks: Any) -> np.ndarray:
         rows = self.core.update(dets, img, timestamp=self._timestamp)
@@ -90,7 +98,7 @@ class BoxmotLightTrack(BoxTracker):
 def _command_line_device() -> dict[str, str]:
     """`boxmot track --device`, which the host hands to its detector but not to a tracker."""
     context = click.get_current_context(silent=True)
-    if context is None or context.command.callback.__module__ != "boxmot.engine.commands.track":
+    if context is None or getattr(context.command.callback, "__module__", "") != "boxmot.engine.commands.track":
         return {}
     device = context.params["device"] or "cpu"
     return {"device": "cuda" if device[0].isdigit() else device}  # given numbers, the host hides the other cards

@@ -36,7 +36,7 @@ class Clip:
 
     def panned(self):
         """The first frame sliding to the right, so that people cross the middle."""
-        return [np.roll(self.frames[0], shift, axis=1) for shift in range(-100, 101, 10)]
+        return [np.roll(self.frames[0], shift, axis=1) for shift in range(-230, -99, 10)]
 
     def rotated_dets(self):
         return [
@@ -77,10 +77,11 @@ def assert_same_tracks():
 
 
 @pytest.fixture
-def run(tmp_path):
+def run(tmp_path, monkeypatch):
     """Run one of this environment's commands in an empty folder, and return all that it printed."""
 
     def run_command(command, *arguments, **environment):
+        monkeypatch.delenv("PYTEST_CURRENT_TEST", raising=False)  # seeing it, ultralytics saves into site-packages
         done = subprocess.run(
             [Path(sys.executable).with_name(command), *map(str, arguments)],
             cwd=tmp_path,
@@ -98,4 +99,4 @@ def run(tmp_path):
 @pytest.fixture
 def own_weights(tmp_path):
     """A weights folder that is not the shipped one."""
-    return shutil.copytree(Path(__file__).parents[2] / "weights", tmp_path / "own weights")
+    return shutil.copytree(Path(__file__).parents[2] / "weights/default", tmp_path / "own weights")

@@ -33,16 +33,18 @@ def detector_file(yolo11n, tmp_path):
     return shutil.copy(yolo11n / "yolo11n.xml", tmp_path / "detector_openvino_model.xml")
 
 
-def test_gives_the_cores_tracks_and_the_same_again_after_reset(clip, assert_same_tracks):
-    tracker = create()
+@pytest.mark.parametrize("class_ids", [None, (0,)])  # a class list sends arrays through the host's checks
+def test_gives_the_cores_tracks_and_the_same_again_after_reset(clip, class_ids, assert_same_tracks):
+    tracker = create_tracker(TrackerSpec("lighttrack", class_ids=class_ids))
     assert isinstance(tracker, BoxTracker)
     for _ in range(2):
         assert_same_tracks(map(tracker.update, clip.dets, clip.frames), clip.core_tracks())
         tracker.reset()
 
 
-def test_tracks_without_frames_but_asks_pipelines_for_them(clip, assert_same_tracks):
-    tracker = create()
+@pytest.mark.parametrize("class_ids", [None, (0,)])
+def test_tracks_without_frames_but_asks_pipelines_for_them(clip, class_ids, assert_same_tracks):
+    tracker = create_tracker(TrackerSpec("lighttrack", class_ids=class_ids))
     assert_same_tracks(map(tracker.update, clip.dets), clip.core_tracks(frames=[None] * 6))
     assert tracker.requirements.frame_pixels
     assert not tracker.requirements.embeddings
@@ -100,6 +102,13 @@ def test_undetected_tracks_end_and_are_forgotten(clip, per_class):
         assert tracker.update(dets[:0]).shape == (0, 9)
     assert not tracker._obb_output_by_track_id
     assert tracker.update(dets)[:, 5].min() > first_ids.max()
+
+
+def test_the_hosts_geometry_and_class_list_are_enforced(clip):
+    with pytest.raises(ValueError, match="AABB"):
+        create().update(clip.rotated_dets()[0])
+    with pytest.raises(ValueError, match="class catalog"):
+        create_tracker(TrackerSpec("lighttrack", class_ids=(2,))).update(clip.dets[0])
 
 
 def test_options_weights_and_presets_reach_the_core(own_weights):

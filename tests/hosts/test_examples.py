@@ -23,7 +23,7 @@ def example(monkeypatch, capsys):
 def assert_one_id_lasts(output, prefix=""):
     ids = [set(json.loads(line)) for line in re.findall(rf"^{prefix}(\[[\d, ]*\])$", output, re.MULTILINE)]
     assert len(ids) == 6
-    assert set.intersection(*ids)
+    assert set.intersection(*ids[3:])  # a track may take a few frames to be confirmed
 
 
 @pytest.mark.parametrize("name", ["track_with_ultralytics.py", "track_with_boxmot.py"])

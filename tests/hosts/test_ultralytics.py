@@ -113,8 +113,9 @@ def test_each_video_starts_afresh_at_its_own_rate_and_stride(scripted, clip, tmp
     assert host.cores[0].config.frame_rate == 15
 
 
-def test_each_stream_has_its_own_tracker_and_rate(detector, clip, tmp_path, assert_same_tracks):
+def test_each_stream_has_its_own_tracker_and_rate(scripted, clip, tmp_path, assert_same_tracks):
     (tmp_path / "cameras.streams").write_text(f"{clip.video(10)}\n{clip.video(30)}")
+    detector = scripted()
     rows = [
         rows_of(result) for result in detector.track(tmp_path / "cameras.streams", stream_buffer=True, vid_stride=2)
     ]
