@@ -12,7 +12,9 @@ from lighttrack_plugin.cli import flags
 from lighttrack_plugin.cli.console import INTERRUPTED, describe, fail, print_json, print_table, progress
 
 
+@flags.taking_inputs
 def compare(
+    inputs: flags.Inputs,
     source: Annotated[str, Argument(help="A video, an image folder, a MOT folder or a detections file.")],
     trackers: Annotated[
         str, Option(help="Names such as lighttrack, botsort, ul:tracktrack, bm:botsort+reid, lighttrack+preset=paper.")
@@ -23,19 +25,6 @@ def compare(
     video: Annotated[bool, Option(help="Write the side-by-side video.")] = True,
     mot20: flags.Mot20 = False,
     as_json: flags.Json = False,
-    model: flags.Model = None,
-    detections: flags.DetectionsFile = None,
-    conf: flags.Conf = 0.1,
-    classes: flags.Classes = "",
-    image_size: flags.ImageSize = None,
-    yolox_normalise: flags.YoloxNormalise = False,
-    assignments: flags.Assignments = None,
-    settings: flags.Settings = None,
-    weights: flags.Weights = None,
-    device: flags.Device = None,
-    frames: flags.Frames = ":",
-    stride: flags.Stride = 1,
-    frame_rate: flags.FrameRate = None,
 ) -> None:
     """Detect once, feed every tracker the same boxes, and write a table, a video and an HTML report.
 
@@ -52,11 +41,10 @@ def compare(
     (name, text), *others = name_sources([source]).items()
     if others:
         raise ValueError(f"{source} holds {len(others) + 1} sources; compare takes one, such as {text}")
-    options = flags.tracker_options(settings, assignments, weights, device)
-    opened = open_source(text, flags.frame_range(frames, stride), frame_rate)
-    detector = flags.detector_settings(model, detections, conf, classes, image_size, yolox_normalise, options)
-    lineup = Lineup(options, {"reid": reid} if reid else {})
-    comparison = Comparison(name, opened, detector, lineup, trackers.replace(",", " ").split(), labels, mot20)
+    opened = open_source(text, inputs.numbers, inputs.frame_rate)
+    lineup = Lineup(inputs.options, {"reid": reid} if reid else {})
+    names = trackers.replace(",", " ").split()
+    comparison = Comparison(name, opened, inputs.detector_settings, lineup, names, labels, mot20)
 
     # Whatever cuts a step short, the frames tracked so far are still reported.
     error = None

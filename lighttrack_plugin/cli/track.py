@@ -11,7 +11,9 @@ from lighttrack_plugin.cli import flags
 from lighttrack_plugin.cli.console import INTERRUPTED, print_json
 
 
+@flags.taking_inputs
 def track(
+    inputs: flags.Inputs,
     sources: Annotated[
         list[str], Argument(help="Videos, image folders, MOT folders, folders of those, camera numbers or URLs.")
     ],
@@ -26,19 +28,6 @@ def track(
     scheduler: Annotated[str | None, Option(help="Run on the Dask cluster at this address.")] = None,
     reconnect: Annotated[float, Option(min=0, help="Seconds to keep trying after a live source drops.")] = 300,
     as_json: flags.Json = False,
-    model: flags.Model = None,
-    detections: flags.DetectionsFile = None,
-    conf: flags.Conf = 0.1,
-    classes: flags.Classes = "",
-    image_size: flags.ImageSize = None,
-    yolox_normalise: flags.YoloxNormalise = False,
-    assignments: flags.Assignments = None,
-    settings: flags.Settings = None,
-    weights: flags.Weights = None,
-    device: flags.Device = None,
-    frames: flags.Frames = ":",
-    stride: flags.Stride = 1,
-    frame_rate: flags.FrameRate = None,
 ) -> None:
     """Track each source into MOT text, CSV and an annotated video. Finished sources are skipped.
 
@@ -52,12 +41,13 @@ def track(
     from lighttrack_plugin.media.sources import is_remote, name_sources
 
     named = name_sources(sources)
-    if detections and detections.is_file() and len(named) > 1:
+    if inputs.detections and inputs.detections.is_file() and len(named) > 1:
         raise ValueError("one detections file cannot serve several sources; give a folder with a NAME.txt for each")
-    options = flags.tracker_options(settings, assignments, weights, device)
-    detector = flags.detector_settings(model, detections, conf, classes, image_size, yolox_normalise, options)
-    how = flags.frame_range(frames, stride), frame_rate, fill_gaps, video, show, overwrite, reconnect
-    work = [Job(name, source, out.absolute(), detector, options, *how) for name, source in named.items()]
+    how = inputs.numbers, inputs.frame_rate, fill_gaps, video, show, overwrite, reconnect
+    work = [
+        Job(name, source, out.absolute(), inputs.detector_settings, inputs.options, *how)
+        for name, source in named.items()
+    ]
     # A live source never ends, so it cannot keep another waiting.
     endless = sum(map(is_remote, named.values()))
     jobs = min(len(work), max(jobs, endless + 1))

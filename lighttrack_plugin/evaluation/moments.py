@@ -21,18 +21,24 @@ class Moment(NamedTuple):
 
 
 def pick_moments(tracks: Mapping[str, np.ndarray], labels: np.ndarray | None, limit: int = 12) -> list[Moment]:
-    """Trackers take turns, each with its largest objects first, so that none is spared and all can be made out."""
+    """Trackers take turns, so that none is spared, each with its clearest moments first."""
     if labels is not None:
         counted = labels[labels[:, 6] != 0]
         found = [[Moment(name, None, *rows) for rows in id_changes(counted, tracks[name])] for name in tracks]
     else:
         pairs = [pair for pair in permutations(tracks, 2) if next(iter(tracks)) in pair]
         found = [[Moment(a, b, *rows) for rows in id_changes(tracks[b], tracks[a])] for a, b in pairs]
-    turns = zip_longest(*(sorted(moments, key=lambda one: one.after[3] - one.after[5]) for moments in found))
+    turns = zip_longest(*(sorted(moments, key=_clarity, reverse=True) for moments in found))
     distinct: dict[tuple, Moment] = {}
     for moment in (moment for turn in turns for moment in turn if moment):
         distinct.setdefault((moment.witness, *moment.after[:2]), moment)  # trackers often stumble together
     return sorted(islice(distinct.values(), limit), key=lambda moment: moment.after[0])
+
+
+def _clarity(moment: Moment) -> float:
+    """The object's height, times its visibility where labels give that."""
+    visibility = 1 if moment.witness else min(moment.before[8], moment.after[8]) + 0.1
+    return (moment.after[5] - moment.after[3]) * visibility
 
 
 def id_changes(reference: np.ndarray, tracks: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:

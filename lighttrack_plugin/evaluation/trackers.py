@@ -108,7 +108,7 @@ def _boxmot(peer: str, embed: Embed | None, has_frames: bool) -> Tracker:
     from boxmot.trackers.factory import create_tracker
     from boxmot.trackers.specs import TrackerSpec
 
-    logging.getLogger("boxmot").setLevel(logging.WARNING)  # it announces every tracker that it builds
+    logging.getLogger("boxmot").addFilter(_is_warning)  # it announces every tracker, and resets its logger's level
     known = [name for name, entry in definitions.items() if not entry.capabilities.requires_masks]
     if peer not in known:
         raise ValueError(f"boxmot has no box tracker {peer!r}; it has {', '.join(known)}")
@@ -138,6 +138,10 @@ def _boxmot(peer: str, embed: Embed | None, has_frames: bool) -> Tracker:
         return np.column_stack([column.numpy() for column in columns])
 
     return Tracker(update, embed is not None or tracker.requirements.frame)
+
+
+def _is_warning(record: logging.LogRecord) -> bool:
+    return record.levelno >= logging.WARNING
 
 
 def _embed(embed: Embed | None, boxes: np.ndarray, frame: Frame) -> Any:

@@ -91,7 +91,6 @@ def _file_detector(settings: DetectorSettings, source: Source, name: str) -> Det
 
 def _yolo_detector(settings: DetectorSettings, path: Path) -> Detector:
     ultralytics = require_offline("ultralytics", "ultralytics")
-    ultralytics.utils.LOGGER.setLevel("ERROR")  # it logs to standard output, where --json goes
     # It rewrites these names, misses the file, and turns to GitHub.
     text = str(path.absolute())
     if "'" in text or ultralytics.utils.checks.check_yolov5u_filename(text, verbose=False) != text:

@@ -29,7 +29,7 @@ def draw_tag(image: np.ndarray, text: str, corner: tuple[int, int], colour: Colo
 
 def draw_track(image: np.ndarray, box: np.ndarray, track_id: float, size: float) -> None:
     x1, y1, x2, y2 = _points(box).tolist()
-    cv2.rectangle(image, (x1, y1), (x2, y2), colour_of(track_id), max(1, round(size * 3)))
+    cv2.rectangle(image, (x1, y1), (x2, y2), colour_of(track_id), round(size * 4))
     draw_tag(image, f"{track_id:.0f}", (x1, y1), colour_of(track_id), size)
 
 
@@ -47,7 +47,7 @@ class Annotator:
         self._recent.append({i: ((box[0] + box[2]) / 2, box[3]) for i, box in zip(ids, boxes, strict=True)})
         for track_id, box in zip(ids, boxes, strict=True):
             trail = _points(np.array([feet[track_id] for feet in self._recent if track_id in feet]))
-            cv2.polylines(image, [trail], False, colour_of(track_id), max(1, round(size * 3)), cv2.LINE_AA)
+            cv2.polylines(image, [trail], False, colour_of(track_id), round(size * 4), cv2.LINE_AA)
             draw_track(image, box, track_id, size)
         return image
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import redirect_stdout
 from types import ModuleType
 
 from lighttrack_plugin.extras import require
@@ -19,4 +20,5 @@ def require_offline(module: str, extra: str) -> ModuleType:
         os.environ.setdefault(name, value)
     # `import openvino` reports itself to Intel unless this package is missing.
     sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
-    return require(module, extra)
+    with redirect_stdout(sys.stderr):  # ultralytics logs for good to the stream it finds, and --json needs stdout
+        return require(module, extra)

@@ -4,7 +4,6 @@ import configparser
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -120,7 +119,8 @@ def _fact(folder: Path, key: str, text: str) -> float:
     is_rate = key == "frameRate"
     try:
         # A rate may be 29,97 or 30000/1001. A count may be 1050.0, but 1.000 could mean one or a thousand.
-        value = float(Fraction(text.replace(",", "."))) if is_rate else int(re.sub(r"\.00?$", "", text))
+        frames, _, seconds = text.replace(",", ".").partition("/")
+        value = float(frames) / float(seconds or 1) if is_rate else int(re.sub(r"\.00?$", "", text))
     except (ValueError, ArithmeticError):
         value = 0
     if not 0 < value <= _LIMITS[key]:

@@ -16,6 +16,7 @@ import numpy as np
 from lighttrack_plugin.media import streams
 from lighttrack_plugin.media.images import list_images, read_image
 from lighttrack_plugin.media.mot_files import check_length, read_detections
+from lighttrack_plugin.media.results import VIDEO
 from lighttrack_plugin.media.sequence import Sequence, is_sequence, sequence_folders
 from lighttrack_plugin.media.video import decode_recording, read_video, video_facts
 
@@ -133,7 +134,8 @@ def _expand(text: str) -> list[str]:
     path = Path(text).resolve() if Path(text).name in ("", "..") else Path(text).absolute()
     inside = sequence_folders(path) if path.is_dir() else []
     if path.is_dir() and not inside:
-        inside = sorted(file for file in path.glob("[!.]*") if file.suffix.lower() in _VIDEO_SUFFIXES)
+        files = (file for file in path.glob("[!.]*") if not file.name.endswith(VIDEO))  # our own are no sources
+        inside = sorted(file for file in files if file.suffix.lower() in _VIDEO_SUFFIXES)
     return [str(source) for source in inside or [path]]
 
 

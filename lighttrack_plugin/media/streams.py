@@ -47,9 +47,10 @@ def open_url(url: str) -> av.container.InputContainer:
 
 
 def url_facts(url: str) -> tuple[float, bool]:
-    """Its frame rate, and whether it is live: a recording knows how long it is."""
+    """Its frame rate, and whether it is live: a recording has a duration, or a size that is more than a playlist's."""
     with open_url(url) as container:
-        return frame_rate_of(container.streams.video[0]), not container.duration
+        has_end = container.duration or ((container.size or 0) > 0 and container.format.name not in ("hls", "dash"))
+        return frame_rate_of(container.streams.video[0]), not has_end
 
 
 def url_connection(url: str) -> Connection:

@@ -2,11 +2,12 @@
 
 import csv
 import re
+from itertools import islice, takewhile
 from pathlib import Path
 
 import numpy as np
 
-MAX_FILE_BYTES = 1 << 30
+MAX_FILE_BYTES = 256 << 20
 MAX_FRAME = 100_000_000
 
 # What headers call each column, in MOTChallenge's order. The first name that a header has wins.
@@ -23,14 +24,15 @@ _COLUMN_NAMES = {
     "right": "x2 xmax right",
     "bottom": "y2 ymax bottom",
 }
-_STARTS_WITH_NUMBER = re.compile(r'[\s",;]*[-+]?\d[\d.eE+-]*"?(\s*[,;|\t]|\s+[-+\d]|\s*$)')
+_WORD = re.compile(r'[^\s,;|"]+')
+_NUMBER = re.compile(r"[-+]?\d[\d.]*([eE][-+]?\d+)?")
 _DECIMAL_COMMA = re.compile(r"\b0,\d|,(\d{1,2}|\d{4,})\b")  # a comma that cannot be marking thousands
 
 
 def read_text(path: Path) -> str:
     """Only numbers and column names matter, so a title in another code page may come out garbled."""
     if path.stat().st_size > MAX_FILE_BYTES:
-        raise ValueError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 30} GiB; split it")
+        raise ValueError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MiB; split it")
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     if "\0" in text:
         raise ValueError(f"{path} is not UTF-8 text; save it as UTF-8 (in a spreadsheet: CSV UTF-8)")
@@ -40,25 +42,21 @@ def read_text(path: Path) -> str:
 def read_boxes(path: Path) -> np.ndarray:
     """(N, 9) frame, id, x1, y1, x2, y2, score, class, visibility, sorted by frame; -1 where the file has no column."""
     stripped = (line.rstrip(",;| \t") for line in read_text(path).split("\n"))
-    lines = {number: line for number, line in enumerate(stripped, 1) if line.strip('",; \t') and line[0] != "#"}
-    titles = []
-    for number, line in list(lines.items()):
-        if _STARTS_WITH_NUMBER.match(line):
-            break
-        titles.append(lines.pop(number))
+    lines = {number: line for number, line in enumerate(stripped, 1) if line.strip('",; \t')}
+    titles = list(takewhile(_is_title, lines.values()))
+    lines = {number: line for number, line in islice(lines.items(), len(titles), None) if line[0] != "#"}
     if not lines:
-        if titles and not _named_columns(re.split(r"[,;|\t ]", titles[-1])):
+        if titles and titles[-1][0] != "#" and not _named_columns(_WORD.findall(titles[-1])):
             raise ValueError(f"{path} holds no boxes: expected lines of frame,id,left,top,width,height,...")
         return np.empty((0, 9))
 
     first = next(iter(lines.values()))
-    delimiter = next((mark for mark in ";\t|," if mark in first), None)
+    delimiter = next((mark for mark in ";\t|," if first.count(mark) >= 4), None)
     if delimiter in (";", "\t"):
         body = "\n".join(lines.values())
         if "." not in body and _DECIMAL_COMMA.search(body):
             lines = {number: line.replace(",", ".") for number, line in lines.items()}
-    header = _cells(titles[-1], delimiter) if titles else []
-    columns = _columns(path, header, _cells(first, delimiter))
+    columns = _columns(path, titles, len(_cells(first, delimiter)), delimiter)
     values = dict(zip(columns, _numbers(path, lines, delimiter, list(columns.values())).T, strict=True))
 
     frames = values["frame"]
@@ -71,6 +69,12 @@ def read_boxes(path: Path) -> np.ndarray:
     order = ("frame", "id", "left", "top", "right", "bottom", "score", "class", "visibility")
     rows = np.column_stack([values.get(name, np.full(len(frames), -1.0)) for name in order])
     return rows[np.argsort(frames, kind="stable")]
+
+
+def _is_title(line: str) -> bool:
+    words = _WORD.findall(line[:1000])
+    numbers = sum(1 for word in words if _NUMBER.fullmatch(word))
+    return line[0] == "#" or (numbers < 5 and 2 * numbers <= len(words))
 
 
 def _cells(line: str, delimiter: str | None) -> list[str]:
@@ -88,15 +92,17 @@ def _named_columns(header: list[str]) -> dict[str, int]:
     return found if has_size and {"frame", "left", "top"} <= set(found) else {}
 
 
-def _columns(path: Path, header: list[str], first_row: list[str]) -> dict[str, int]:
-    if named := _named_columns(header):
-        return named
-    if len(header) >= 6:
+def _columns(path: Path, titles: list[str], width: int, delimiter: str | None) -> dict[str, int]:
+    """By the header's names, even in a comment as NumPy writes it, or else in MOTChallenge's order."""
+    for title in reversed(titles):
+        if named := _named_columns(_cells(title.lstrip("# "), delimiter)):
+            return named
+    if titles and titles[-1][0] != "#" and len(_cells(titles[-1], delimiter)) >= 6:
         raise ValueError(
-            f"{path}: cannot tell the columns from the header {','.join(header)[:120]!r}; "
+            f"{path}: cannot tell the columns from the header {titles[-1][:120]!r}; "
             "name them frame,id,left,top,width,height,score,class, or remove the header if they are in that order"
         )
-    return {column: place for place, column in enumerate(list(_COLUMN_NAMES)[: np.clip(len(first_row), 6, 9)])}
+    return {column: place for place, column in enumerate(list(_COLUMN_NAMES)[: np.clip(width, 6, 9)])}
 
 
 def _numbers(path: Path, lines: dict[int, str], delimiter: str | None, places: list[int]) -> np.ndarray:
@@ -110,7 +116,7 @@ def _numbers(path: Path, lines: dict[int, str], delimiter: str | None, places: l
     if widths[0] <= max(places):
         raise ValueError(f"{path} has {widths[0]} columns, not {max(places) + 1}: frame,id,left,top,width,height,...")
     try:
-        return np.loadtxt(texts, delimiter=delimiter, usecols=places, quotechar='"', ndmin=2)
+        return np.loadtxt(texts, delimiter=delimiter, usecols=places, quotechar='"', comments=None, ndmin=2)
     except ValueError as error:
         # NumPy counts the rows that it was given; people need the line of the file.
         reason = re.sub(r"at row (\d+)", lambda row: f"at line {list(lines)[int(row[1])]}", str(error))

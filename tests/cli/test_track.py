@@ -22,8 +22,11 @@ def statuses(result):
 
 
 def test_it_writes_the_cores_tracks_as_text_table_and_video(lighttrack, walkers):
-    lighttrack("track", walkers, "--stride", 2, "--set", "lost_seconds=2")
-    sequence, tracker = Sequence.open(walkers), LightTrack(frame_rate=5, lost_seconds=2)
+    Path("mine.yaml").write_text("lost_seconds: 9\nuse_camera_motion: no")
+    lighttrack("track", walkers, "--stride", 2, "--settings", "mine.yaml", "--set", "lost_seconds=2")
+    options = {"lost_seconds": 2, "use_camera_motion": False}
+    assert json.loads((OUT / f"{walkers.name}.json").read_text())["recipe"]["options"] == options
+    sequence, tracker = Sequence.open(walkers), LightTrack(frame_rate=5, **options)
     detections = sequence.detections()
     expected = np.vstack([tracker.update(in_frame(detections, n)[:, 1:], pixels) for n, pixels in sequence.frames(2)])
     assert len(expected) > 20

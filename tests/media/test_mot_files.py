@@ -34,6 +34,8 @@ def saved(tmp_path):
         "# made by hand\n3.0,-1.0,1.1e1,21,30,40,0.25\n1.0,-1.0,10.5,20,30,40,0.9",
         '"1","-1","10.5","20","30","40","0.9"\n"3","-1","11","21","30","40","0.25"\n',
         ",Score,Frame,x1,y1,x2,y2\n0,0.9,1,10.5,20,40.5,60\n1,0.25,3,11,21,41,61\n",  # from pandas
+        "# frame x1 y1 x2 y2 score\n1 10.5 20 40.5 60 0.9\n3 11 21 41 61 0.25\n",  # from NumPy
+        "name,frame,x,y,w,h,conf\n,,px,px,px,px,\ncar #1,1,10.5,20,30,40,0.9\nbus,3,11,21,30,40,0.25\n",
     ],
 )
 def test_files_as_people_save_them_give_the_clean_result(saved, text):
