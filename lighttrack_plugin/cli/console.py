@@ -3,6 +3,7 @@
 import functools
 import json
 import signal
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NoReturn, TypeVar
@@ -74,7 +75,11 @@ def progress(items: Iterable[Item], title: str, total: int | None, shown: bool =
 
     console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    with Progress(*columns, console=console, transient=True, disable=not (shown and console.is_terminal)) as bar:
+    hidden = not (shown and console.is_terminal)
+    # Lines printed meanwhile go above the bar, unless they are meant for a pipe.
+    with Progress(
+        *columns, console=console, transient=True, disable=hidden, redirect_stdout=sys.stdout.isatty()
+    ) as bar:
         task = bar.add_task(title, total=total)
 
         def counted() -> Iterator[Item]:
