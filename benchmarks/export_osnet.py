@@ -4,21 +4,11 @@ python benchmarks/export_osnet.py ../shared/models/osnet_x0_25_msmt17.safetensor
 """
 
 import sys
-import tempfile
 from pathlib import Path
 
 import torch
-from boxmot.reid.core import ReID
-from safetensors.torch import load_file
 
-
-def load_osnet(weights: Path):
-    """boxmot's own runner, which wants a PyTorch file under the model's usual name."""
-    with tempfile.TemporaryDirectory() as scratch:
-        converted = Path(scratch, "osnet_x0_25_msmt17.pt")
-        torch.save(load_file(weights), converted)
-        return ReID(weights=converted, device="cpu", half=False).model
-
+from lighttrack_plugin.evaluation.reid import load_osnet
 
 if __name__ == "__main__":
     source, target = map(Path, sys.argv[1:])

@@ -4,7 +4,7 @@ import signal
 
 import typer
 
-from lighttrack_plugin.cli import compare, demo, evaluate, track
+from lighttrack_plugin.cli import compare, demo, evaluate, track, train
 from lighttrack_plugin.cli.console import interrupt, reporting_errors
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app.command("demo")(reporting_errors(demo.demo))
 app.command("track", no_args_is_help=True)(reporting_errors(track.track))
 app.command("compare", no_args_is_help=True)(reporting_errors(compare.compare))
 app.command("eval", no_args_is_help=True)(reporting_errors(evaluate.evaluate))
+app.command("train", no_args_is_help=True)(reporting_errors(train.train))
 
 
 def main() -> None:

@@ -15,6 +15,7 @@ from lighttrack_plugin.models.weights import GAINS, MATCH, OUTPUTS, REAL
 
 MIN_STRENGTH = 0.1
 MAX_CORRECTION = 0.3  # box sizes by which a guess may pull a reported box
+STICKINESS = 0.15
 _PLAIN_START_STRENGTH = 0.7  # without the scorer
 
 Embed = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -38,6 +39,7 @@ class Association:
 
     def __init__(self, config: Config, networks: Networks) -> None:
         self.config, self.networks = config, networks
+        self.learned = config.use_scorer and not networks.spec.as_published  # the scorer that sees rivals is on
         self.table = np.empty((tracks.ROWS, 0))
         self.looks = np.empty((0, memory.SLOTS, 0), np.float32)
         self.scale, self.scene = ScoreScale(), Scene()
@@ -65,13 +67,19 @@ class Association:
         guesses = geometry.to_corners(tracks.motion(self.table)[kalman.POSITION])
         found, views = self._find_candidates(detections, guesses, seconds, embed)
         described, verdicts = self._judge(found, views, detections, guesses, seconds, steadied)
-        matches = self._assign(found, verdicts, detections, guesses)
+        matches = self._assign(found, verdicts, detections, guesses, seconds)
+        self._note_bids(found, verdicts[: len(found.tracks), MATCH], matches)
 
         # Each detection keeps the verdict on its match, or else the one on itself alone.
         verdict_rows = np.arange(len(found.tracks), len(verdicts))
         verdict_rows[found.detections[matches]] = matches
         verdict = verdicts[verdict_rows].T
-        owners, corners = self._update_tracks(found.take(matches), detections, verdict[GAINS], seconds)
+        matched = found.take(matches)
+        if self.learned and not steadied:
+            tracks.follow_common_drift(
+                self.table, matched.tracks, detections.shapes[:2].take(matched.detections, axis=1)
+            )
+        owners, corners = self._update_tracks(matched, detections, verdict[GAINS], seconds)
         if views is not None:
             self._remember(owners[views.detections], views.embeddings)
         ids = self._report(owners, detections, verdict)
@@ -115,7 +123,7 @@ class Association:
         views = memory.Views(chosen[seen], embeddings[seen])
         if not self.looks.shape[2]:
             self.looks = np.zeros((len(self.looks), memory.SLOTS, embeddings.shape[1]), np.float32)
-        if config.use_scorer and not published:
+        if self.learned:
             found = candidates.with_lookalikes(found, self.table, self.looks, detections, views, self.scene)
         return found, views
 
@@ -130,7 +138,7 @@ class Association:
     ) -> tuple[pairs.Pairs | None, np.ndarray]:
         """A verdict on each pair, then on each detection alone."""
         count = len(detections)
-        if self.config.use_scorer and not self.networks.spec.as_published:
+        if self.learned:
             looks = views and pairs.compare_looks(found, self.table, self.looks, views, count, self.scene)
             scene = pairs.describe_scene(self.scene, seconds, self.scale.typical, count, steadied)
             described = pairs.describe(found, self.table, guesses, detections, looks, scene)
@@ -165,7 +173,12 @@ class Association:
         return expit(self.networks.score(features, np.arange(len(features))[None])[:, MATCH])
 
     def _assign(
-        self, found: candidates.Candidates, verdicts: np.ndarray, detections: Detections, guesses: np.ndarray
+        self,
+        found: candidates.Candidates,
+        verdicts: np.ndarray,
+        detections: Detections,
+        guesses: np.ndarray,
+        seconds: float,
     ) -> np.ndarray:
         weight: float | np.ndarray = 0.5
         if self.config.use_weighting and self.networks.spec.as_published:
@@ -175,7 +188,19 @@ class Association:
         predicted = guesses[:, kalman.AGILE].take(found.tracks, axis=1)
         iou = geometry.iou(predicted, detections.corners.take(found.detections, axis=1))
         similarity = matching.similarity(verdicts[: len(iou), MATCH], iou, weight)
-        return matching.assign(found.tracks, found.detections, similarity - self.config.match_confidence)
+        gains = similarity - self.config.match_confidence
+        if self.learned:  # or a near tie would pass an object back and forth between two ids
+            in_view = (self.table[tracks.UNSEEN] < 1.5 * seconds) * self.table[tracks.CONFIRMED]
+            gains += STICKINESS * in_view[found.tracks]
+        return matching.assign(found.tracks, found.detections, gains)
+
+    def _note_bids(self, found: candidates.Candidates, scores: np.ndarray, matches: np.ndarray) -> None:
+        """Doubt is carried to the next frame, where it lets the scorer take back a wrong match."""
+        self.table[tracks.TRUST][found.tracks[matches]] = scores[matches]
+        lost_bids = 0.3 * scores.astype(float)
+        lost_bids[matches] = 0
+        self.table[tracks.OUTBID] *= 0.7
+        self.table[tracks.OUTBID] += np.bincount(found.tracks, lost_bids, self.table.shape[1])
 
     def _update_tracks(
         self, matches: candidates.Candidates, detections: Detections, gains: np.ndarray, seconds: float

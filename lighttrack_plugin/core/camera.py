@@ -81,7 +81,7 @@ def _is_still(key: np.ndarray, grey: np.ndarray, points: np.ndarray) -> bool:
     centres = (points[:, 1] * grey.shape[1] + points[:, 0]).astype(np.intp)
     around = centres + (np.arange(-1, 2)[:, None] * grey.shape[1] + np.arange(-1, 2)).reshape(-1, 1)
     changed = cv2.absdiff(key.ravel()[around], grey.ravel()[around]).max(axis=0) > _CHANGE
-    return np.count_nonzero(changed) < 0.4 * len(points)
+    return bool(np.count_nonzero(changed) < 0.4 * len(points))
 
 
 def _estimate(key: np.ndarray, grey: np.ndarray, points: np.ndarray) -> np.ndarray | None:

@@ -53,11 +53,11 @@ class Config:
         search=(0.2, 0.7),
     )
     match_confidence: float = _option(
-        0.1,
+        0.25,
         float,
         "How sure the scorer must be of a match. Higher: fewer stolen ids, more broken tracks.",
         limits=(0, 1),
-        search=(0.02, 0.5),
+        search=(0.1, 0.6),
     )
     lost_seconds: float = _option(
         3.0, float, "How long a hidden track can be found again by its motion.", limits=(0, 3600), search=(0.5, 6)

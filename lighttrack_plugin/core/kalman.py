@@ -15,16 +15,17 @@ STEADY, AGILE, LAST = range(3)
 SHAPE = (5, 4, 3)
 
 
-def _per_axis(centre: tuple[float, ...], size: tuple[float, ...]) -> np.ndarray:
-    return np.array([centre, centre, size, size], float)[..., None]
+def _per_guess(steady: tuple[float, ...], agile: tuple[float, ...], last: float) -> np.ndarray:
+    return np.array([steady, agile, [last] * 4], float).T[..., None].copy()
 
 
-# Columns: steady, agile, last. Rates are per second.
-_DRIFT = _per_axis((0.004, 0.03, 1.0), (0.004, 0.05, 1.0))
-_ACCELERATION = _per_axis((0.03, 4.0, 0), (0.002, 0.05, 0))
-_FRICTION = _per_axis((0.1, 2.0, 1.0), (1.0, 5.0, 1.0))
-_MEASUREMENT = _per_axis((0.03**2, 0.03**2, 1e-12), (0.06**2, 0.06**2, 1e-12))
-_FIRST_VELOCITY = _per_axis((1.0, 200.0, 0), (0.02, 0.1, 0))
+# For cx, cy, log w and log h; rates are per second. Fitted on the training split, the steady filter to predict
+# 0.8 s ahead and the agile one a frame ahead.
+_DRIFT = _per_guess((0.0013, 0.03, 0.004, 0.012), (0.2, 0.27, 0.8, 0.8), 1)
+_ACCELERATION = _per_guess((0.09, 0.03, 0.002, 0.015), (12, 4, 0.05, 0.05), 0)
+_FRICTION = _per_guess((0.3, 0.1, 0.4, 0.4), (0.7, 2, 5, 5), 1)
+_MEASUREMENT = _per_guess((0.0009, 0.0009, 0.0036, 0.0036), (0.0009, 0.0009, 0.0036, 0.0036), 1e-12)
+_FIRST_VELOCITY = _per_guess((0.4, 0.4, 0.02, 0.05), (200, 200, 0.1, 0.1), 0)
 
 
 def start(shapes: np.ndarray) -> np.ndarray:

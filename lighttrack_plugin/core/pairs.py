@@ -14,24 +14,24 @@ RIVALS_PER_SIDE = 3
 # Rows of the features. Trained weights depend on this order.
 IOUS = slice(0, 3)  # with each guess
 OFFSETS = slice(3, 15)  # from each guess, along each axis
-TRACK = slice(15, 29)
-SPEED = slice(29, 31)
-SPREAD, PAIRED = 31, 32
-LOOKS = slice(33, 38)  # known, likeness to the mean and to the nearest view; known, likeness to the clean mean
-STRENGTH = 38
-OVERLAPS = slice(39, 43)
-SIZE = 43
-SCENE = slice(44, 52)
-FEATURES = 52
+TRACK = slice(15, 31)
+SPEED = slice(31, 33)
+SPREAD, PAIRED = 33, 34
+LOOKS = slice(35, 40)  # known, likeness to the mean and to the nearest view; known, likeness to the clean mean
+STRENGTH = 40
+OVERLAPS = slice(41, 45)
+SIZE = 45
+SCENE = slice(46, 54)
+FEATURES = 54
 
 # The features go through arcsinh, which is linear below 1 / scale and logarithmic above.
 _SCALES = np.ones((FEATURES, 1), np.float32)
 _SCALES[OFFSETS] = 15
-_SCALES[TRACK, 0] = [15, 3, 3, 3, 0.5, 3, 0.5, 0.5, 1, 1, 1, 1, 15, 15]
+_SCALES[TRACK, 0] = [15, 3, 3, 3, 0.5, 3, 0.5, 0.5, 1, 1, 1, 1, 15, 15, 1, 1]
 _SCALES[SPEED] = _SCALES[SPREAD] = 3
 _SCALES[SCENE, 0] = [30, 1, 15, 1, 0.2, 1, 1, 1]
 # Training clips run for half a minute at most, so longer counts must look like those.
-_CEILINGS = np.array([20, 2, 4, 8, 200, 8, 20, 20, 1, 2, 2, 1, 2, 2], float)[:, None]
+_CEILINGS = np.array([20, 2, 4, 8, 200, 8, 20, 20, 1, 2, 2, 1, 2, 2, 1, 1], float)[:, None]
 _STEPS = np.arange(RIVALS_PER_SIDE)[:, None]
 
 

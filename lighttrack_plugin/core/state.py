@@ -38,7 +38,8 @@ def snapshot(association: Association, camera: Camera) -> Snapshot:
 def restore(association: Association, camera: Camera, saved: Snapshot) -> None:
     facts, arrays = saved[0], {name: array.copy() for name, array in saved[1].items()}
     association.scale, association.scene = ScoreScale(tuple(facts["score_sums"])), Scene(**facts["scene"])
-    association.frame_size = facts["frame_size"] and tuple(facts["frame_size"])
+    size = facts["frame_size"]
+    association.frame_size = (size[0], size[1]) if size else None
     association.last_id, association.last_serial = facts["last_id"], facts["last_serial"]
     association.table, association.looks = arrays["table"], arrays["looks"]
     association.ended_ids = arrays["ended_ids"]

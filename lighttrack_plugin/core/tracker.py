@@ -85,9 +85,11 @@ class LightTrack:
     def load(cls, path: str | os.PathLike[str], **options: Any) -> "LightTrack":
         """A tracker that continues where the saved one stopped. `options` override the saved, such as `device`."""
         facts, arrays = state.read(Path(path))
-        facts["options"] |= options
         tracker = cls.__new__(cls)
-        tracker.__setstate__((facts, arrays))
+        try:
+            tracker.__setstate__((facts | {"options": facts["options"] | options}, arrays))
+        except KeyError as error:
+            raise ValueError(f"{path} is damaged: it lacks {error}") from None
         return tracker
 
     def __getstate__(self) -> state.Snapshot:

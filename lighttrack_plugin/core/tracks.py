@@ -8,6 +8,7 @@ from lighttrack_plugin.core import kalman
 from lighttrack_plugin.core.detections import COVERED, Detections
 
 MAX_TRACKS = 20_000
+_DRIFT_WITNESSES = 4
 TENTATIVE_SECONDS = 0.11  # how long a track that was never reported may go unseen
 
 # The scorer reads the rows before CLASS. Saved states hold the table, so a change here is a new state format.
@@ -26,11 +27,13 @@ TENTATIVE_SECONDS = 0.11  # how long a track that was never reported may go unse
     COVER,
     JITTER,  # how far matches usually fall from the agile guess, in box sizes
     SURPRISE,  # how far the last one did
+    TRUST,  # how sure the scorer was of the last match
+    OUTBID,  # how strongly it has lately wanted detections that went to other tracks
     CLASS,
     ID,  # 0 until the track is first reported
     SERIAL,  # counts every track, reported or not
     _MOTION,
-) = range(18)
+) = range(20)
 ROWS = _MOTION + math.prod(kalman.SHAPE)
 
 
@@ -58,12 +61,22 @@ def start(detections: Detections, chosen: np.ndarray, first_serial: int) -> np.n
     return table
 
 
+def follow_common_drift(table: np.ndarray, matched: np.ndarray, centres: np.ndarray) -> None:
+    """With no frames to show it, the shift that most matches share stands in for the camera's motion."""
+    settled = table[HITS][matched] > 2
+    count = np.count_nonzero(settled)
+    if count >= _DRIFT_WITNESSES:
+        steady = motion(table)[kalman.POSITION, :2, kalman.STEADY]
+        shifts = np.sort((centres - steady.take(matched, axis=1)).compress(settled, axis=1))
+        steady += 0.5 * (shifts[:, count // 2, None] + shifts[:, (count - 1) // 2, None])
+
+
 def correct(matched: np.ndarray, detections: Detections, chosen: np.ndarray, seconds: float) -> np.ndarray:
     """Fold each track's detection into it, in place. Returns (4, 3, M) how far each guess was off."""
     state, shapes = motion(matched), detections.shapes.take(chosen, axis=1)
     strength, cover = detections.strength[chosen], detections.overlaps[COVERED][chosen]
     innovation = shapes[:, None] - state[kalman.POSITION]
-    kalman.correct(state, innovation, (1 + 3 * np.maximum(1 - strength, 0.0) + cover) ** 2)
+    kalman.correct(state, innovation, (1 + 3 * np.maximum(1 - strength, 0.0) + 0.5 * cover) ** 2)
 
     surprise = np.abs(innovation[:, kalman.AGILE] / detections.units.take(chosen, axis=1)).sum(axis=0)
     rate = np.maximum(1 / matched[HITS], 0.1)

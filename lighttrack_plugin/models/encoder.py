@@ -6,6 +6,8 @@ import torch
 from torch import nn
 from torchvision.models import mobilenet_v3_small
 
+from lighttrack_plugin.extras import require
+
 EMBEDDING_SIZE = 32
 BACKBONE_CHANNELS = 576
 
@@ -42,8 +44,7 @@ class AppearanceEncoder(nn.Module):
 
     def start_from_imagenet(self) -> None:
         """Download timm's ImageNet weights, which list the same layers in the same order."""
-        import timm
-
+        timm = require("timm", "train")
         source = timm.create_model("mobilenetv3_small_100.lamb_in1k", pretrained=True).state_dict()
         state = dict(zip(self.backbone.state_dict(), source.values(), strict=False))
         state["0.0.weight"] = state["0.0.weight"].flip(1)  # theirs reads RGB

@@ -33,7 +33,7 @@ class _EncoderWithHeads(nn.Module):
         teacher_size = max(1 if s.teacher is None else s.teacher.shape[1] for s in sets)
         self.mimic = nn.Linear(pooled_size, teacher_size)
 
-    def loss(self, rng: np.random.Generator) -> torch.Tensor:
+    def loss(self, step: int, rng: np.random.Generator) -> torch.Tensor:
         device = self.centres.device
         sources = rng.choice(len(self.sets), GROUPS_PER_BATCH, p=self.shares)
         picks = [self._pick(source, rng) for source in sources]

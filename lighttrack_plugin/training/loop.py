@@ -17,7 +17,7 @@ CHECKPOINT_SECONDS = 30
 
 def optimise(
     module: nn.Module,
-    loss_of_batch: Callable[[np.random.Generator], torch.Tensor],
+    loss_of_batch: Callable[[int, np.random.Generator], torch.Tensor],
     *,
     steps: int,
     checkpoint: Path,
@@ -40,7 +40,7 @@ def optimise(
         for step in range(done, steps):
             factor = min(1, (step + 1) / (0.03 * steps)) * (1 + math.cos(math.pi * step / steps)) / 2
             optimiser.param_groups[0]["lr"] = learning_rate * (factor if anneal else 1)
-            loss = loss_of_batch(np.random.default_rng([seed, step]))
+            loss = loss_of_batch(step, np.random.default_rng([seed, step]))
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()

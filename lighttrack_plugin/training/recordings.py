@@ -1,6 +1,5 @@
 """A sequence as the scorer's training needs it: boxes, embeddings and camera motion, with no pixels left."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from lighttrack_plugin.evaluation.metrics import DISTRACTORS
 from lighttrack_plugin.media.detectors import DetectorSettings, open_detector
 from lighttrack_plugin.media.sequence import Sequence
 from lighttrack_plugin.media.sources import Source
+from lighttrack_plugin.models.runtime import Networks
 from lighttrack_plugin.training.cache import Arrays, cached, fingerprint
 
 LOWEST_SCORE = 0.08
@@ -51,8 +51,7 @@ def frame_slices(frames: np.ndarray, numbers: np.ndarray | range) -> list[slice]
 
 def record(
     sequence: Sequence,
-    embed: Callable[[np.ndarray, np.ndarray], np.ndarray],
-    encoder_digest: str,
+    networks: Networks,
     detectors: list[Path],
     cache: Path,
 ) -> Recording:
@@ -63,7 +62,9 @@ def record(
     found = {name: Boxes(rows[:, 0], rows[:, 1:5], rows[:, 5]) for name, rows in sorted(tables.items())}
     recording = Recording(sequence.frame_rate, sequence.numbers(), labels, found)
     if sequence.has_frames:
-        seen = cached(cache, fingerprint([], key, encoder_digest), lambda: _watch(sequence, recording, embed))
+        seen = cached(
+            cache, fingerprint([], key, networks.spec.encoder_digest), lambda: _watch(sequence, recording, networks)
+        )
         recording.label_embeddings, recording.camera = seen["labels"], seen["camera"]
         for name, boxes in found.items():
             boxes.embeddings = seen[name]
@@ -102,8 +103,8 @@ def _labelled_classes(rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
     for found, true in zip(frame_slices(rows[:, 0], numbers), frame_slices(labels[:, FRAME], numbers), strict=True):
         iou = geometry.iou(rows[found, 1:5].T[:, :, None], labels[true, BOX].T[:, None])
         on_label[found] = iou.max(axis=1, initial=0) > 0.5
-    classes = rows[:, 6].astype(int)
-    return np.flatnonzero(np.bincount(classes, rows[:, 5] * on_label) > 0.4 * np.bincount(classes, rows[:, 5]))
+    classes, scores = rows[:, 6].astype(int), rows[:, 5]
+    return np.flatnonzero(np.bincount(classes, scores * on_label) > 0.4 * np.bincount(classes, scores))
 
 
 def occluders(frames: np.ndarray, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -116,7 +117,7 @@ def occluders(frames: np.ndarray, corners: np.ndarray) -> tuple[np.ndarray, np.n
     return rows, covers
 
 
-def _watch(sequence: Sequence, recording: Recording, embed: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Arrays:
+def _watch(sequence: Sequence, recording: Recording, networks: Networks) -> Arrays:
     tables = {name: (boxes.frames, boxes.corners) for name, boxes in recording.detectors.items()}
     tables["labels"] = recording.labels[:, FRAME], recording.labels[:, BOX]
     embeddings: dict[str, list[np.ndarray]] = {name: [np.empty((0, 32), np.float32)] for name in tables}
@@ -125,7 +126,7 @@ def _watch(sequence: Sequence, recording: Recording, embed: Callable[[np.ndarray
         boxes = {name: corners[frames == number] for name, (frames, corners) in tables.items()}
         for name, corners in boxes.items():
             if len(corners):
-                embeddings[name].append(embed(frame, corners))
+                embeddings[name].append(networks.embed(frame, corners))
         warp = camera.follow(frame, boxes["labels"].T)
         poses.append(poses[-1] if warp is None else np.vstack([warp, (0, 0, 1)]) @ poses[-1])
     return {name: np.concatenate(parts) for name, parts in embeddings.items()} | {"camera": np.array(poses[1:])}

@@ -14,6 +14,7 @@ from lighttrack_plugin.training.replay import replay
 PAIRS_PER_FRAME = 50
 _EASY_SHARE = 0.04
 _GOOD_IOU = 0.8  # a box this good counts as wholly real
+_INCUMBENCY = 2.0  # how much longer an earlier track must have held an object to win it back
 _VOTE_SECONDS = 1.0  # a track that has followed someone else for about this long belongs to them
 
 # Columns of a sample's targets
@@ -29,6 +30,7 @@ class _Referee:
         self.identities = np.where(clip.truth < 0, 0, identities[clip.truth])
         self.votes = np.zeros((len(clip.truth) + 1, identities.max() + 1), np.float32)
         self.frames_with = np.zeros_like(self.votes)
+        self.holders = np.zeros(self.votes.shape[1], np.intp)
         self.kept = np.exp(-1 / max(clip.frame_rate * _VOTE_SECONDS, 4))
 
     def right_answers(self, rows: np.ndarray, step: Step) -> np.ndarray:
@@ -37,6 +39,7 @@ class _Referee:
         wanted = identities[step.found.detections]
         fits = (self.votes[serials].argmax(axis=1) == wanted) & ((wanted > 0) | (step.found.affinity > 0.25))
         standing = np.where(wanted > 0, self.frames_with[serials, wanted], 1) + 0.1 * np.maximum(step.found.affinity, 0)
+        standing *= np.where((wanted > 0) & (self.holders[wanted] == serials), _INCUMBENCY, 1)
         standing = np.concatenate([standing * fits, np.full(len(rows), 0.5)])
         detections = np.concatenate([step.found.detections, np.arange(len(rows))])
         order = np.lexsort((-standing, detections))
@@ -47,6 +50,7 @@ class _Referee:
         self.votes[holders] *= np.where(identities > 0, self.kept, self.kept**0.3)[:, None]
         self.votes[holders, identities] += np.where(identities > 0, 1, 0.3)
         self.frames_with[holders, identities] += 1
+        self.holders[identities] = holders
         return right
 
 

@@ -106,7 +106,7 @@ def collect(recordings: list[Recording], networks: Networks, clips: int, rng: np
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def batch_loss(scorer: PairScorer, pool: list[Arrays], rng: np.random.Generator) -> torch.Tensor:
+def batch_loss(scorer: PairScorer, pool: list[Arrays], step: int, rng: np.random.Generator) -> torch.Tensor:
     sizes = np.array([len(part["targets"]) for part in pool])
     picks = [
         rng.integers(size, size=count)

@@ -1,0 +1,70 @@
+"""Saving, loading and copying a tracker."""
+
+import copy
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from safetensors.numpy import save_file
+
+from lighttrack_plugin import LightTrack
+from lighttrack_plugin.core import state
+from lighttrack_plugin.models import tensor_file
+from tests.core.scenes import assert_same, box, crowd, track
+
+FRAMES = list(crowd(0))
+
+
+@pytest.fixture
+def midway():
+    tracker = LightTrack(frame_rate=25)
+    track(tracker, FRAMES[:20])
+    return tracker
+
+
+def test_it_continues_identically_in_a_new_process(midway, tmp_path):
+    midway.save(tmp_path / "state")
+    program = (
+        "import sys, numpy; from tests.core.scenes import *; "
+        "numpy.save(sys.argv[2], numpy.vstack(track(LightTrack.load(sys.argv[1]), list(crowd(0))[20:]))); "
+        "assert 'torch' not in sys.modules"
+    )
+    command = [sys.executable, "-c", program, tmp_path / "state", tmp_path / "rows.npy"]
+    subprocess.run(command, check=True, cwd=Path(__file__).parents[2])
+    np.testing.assert_array_equal(np.load(tmp_path / "rows.npy"), np.vstack(track(midway, FRAMES[20:])))
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, lambda tracker: pickle.loads(pickle.dumps(tracker))])
+def test_copies_continue_identically_and_apart(midway, duplicate):
+    assert_same(track(duplicate(midway), FRAMES[20:]), track(midway, FRAMES[20:]))
+
+
+def test_a_new_tracker_can_be_saved(tmp_path):
+    LightTrack().save(tmp_path / "state")
+    assert_same(track(LightTrack.load(tmp_path / "state"), FRAMES), track(LightTrack(), FRAMES))
+
+
+def test_format_version_1_opens_whole():
+    """Saved after 20 frames of boxes at 100 + 2n and 500 - n, the second hidden for the last five."""
+    tracker = LightTrack.load(Path(__file__).parent / "fixtures" / "state-v1.safetensors")
+    assert tracker.config.frame_rate == 25 and tracker.hidden_tracks()[:, 4].tolist() == [2]
+    assert tracker._association.looks.any()
+    assert tracker.update([box(480), box(140), box(700, 20)])[:, [4, 7]].tolist() == [[1, 1], [2, 0], [3, 2]]
+
+
+def test_bad_files_are_named(midway, tmp_path):
+    path = tmp_path / "state"
+    midway.save(path)
+    for write, cause in [
+        (lambda: path.write_bytes(path.read_bytes()[:-9]), "cut short"),
+        (lambda: path.write_bytes(pickle.dumps(midway)), "not a lighttrack-state file"),
+        (lambda: save_file({"a": np.zeros(1)}, path), "not a lighttrack-state file"),
+        (lambda: tensor_file.write(path, state.FORMAT, 2, {}, {}), "version 2.*upgrade"),
+        (lambda: tensor_file.write(path, state.FORMAT, 1, {}, {}), "damaged"),
+    ]:
+        write()
+        with pytest.raises(ValueError, match=cause):
+            LightTrack.load(path)
