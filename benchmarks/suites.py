@@ -23,6 +23,7 @@ from lighttrack_plugin.media.sequence import Sequence, sequence_folders
 from lighttrack_plugin.media.sources import Source
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+OSNET = SHARED / "models" / "osnet_x0_25_msmt17.safetensors"
 YARDSTICK = "ul:bytetrack"
 
 
@@ -101,8 +102,12 @@ def markdown(results: dict[str, dict]) -> str:
         columns[f"x {YARDSTICK}"] = lambda row: f"{row['mean_ms'] / results[YARDSTICK]['mean_ms']:.2f}"
     if all("gaps_filled" in row for row in results.values()):
         columns["HOTA, gaps filled (offline)"] = lambda row: f"{row['gaps_filled']['HOTA']:.2f}"
-    lines = [["Tracker", *columns], ["---"] + ["---:"] * len(columns)]
-    lines += [[name, *(cell(row) for cell in columns.values())] for name, row in results.items()]
+    rows = [[name, *(cell(row) for cell in columns.values())] for name, row in results.items()]
+    return table(["Tracker", *columns], rows)
+
+
+def table(header: list[str], rows: list[list[str]]) -> str:
+    lines = [header, ["---"] + ["---:"] * (len(header) - 1), *rows]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
@@ -119,7 +124,7 @@ def main(
 ) -> None:
     if unknown := set(suites.split(",")) - set(SUITES):
         sys.exit(f"unknown suite {unknown.pop()!r}; choose from {', '.join(SUITES)}")
-    reid_models = {"reid": shared / "models" / "osnet_x0_25_msmt17.safetensors"}
+    reid_models = {"reid": shared / OSNET.relative_to(SHARED)}
     lineup = Lineup(parse_options(assignments or []), reid_models | ({"reid-onnx": osnet_onnx} if osnet_onnx else {}))
     results = {}
     for title in suites.split(","):

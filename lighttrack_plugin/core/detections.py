@@ -25,7 +25,7 @@ def usable_rows(rows: np.ndarray, has_frame: bool) -> tuple[np.ndarray, np.ndarr
         columns = np.concatenate([geometry.enclosing_corners(columns), columns[5:]])
     sides = columns[2:4] - columns[:2]
     valid &= np.minimum(sides[0], sides[1]) > MIN_SIDE
-    index = np.lexsort(-columns[[5, 3, 2, 1, 0, 4]])
+    index = np.lexsort((columns[5], *columns[3::-1], -columns[4]))
     index = index[valid[index]]
     columns = columns.take(index, axis=1)
     if not len(index):

@@ -39,7 +39,7 @@ def load_reid(path: Path) -> Embed:
     return embed
 
 
-def load_osnet(path: Path) -> Any:
+def load_osnet(path: Path, device: str = "cpu") -> Any:
     """boxmot's runner, which picks the architecture by the name of a PyTorch file."""
     import torch
     from safetensors.torch import load_file
@@ -51,4 +51,4 @@ def load_osnet(path: Path) -> Any:
         raise ValueError(f"{path} is not OSNet x0.25; export other ReID models as ONNX")
     with tempfile.TemporaryDirectory() as scratch:
         torch.save(weights, copy := Path(scratch, "osnet_x0_25_msmt17.pt"))
-        return runner(weights=copy, device="cpu", half=False).model
+        return runner(weights=copy, device=torch.device(device), half=False).model

@@ -47,7 +47,7 @@ class Lineup:
             host = "ul" if in_ultralytics or not find_spec("boxmot") else "bm"
         if host not in ("ul", "bm"):
             raise ValueError(f"{name}: the prefix is ul: for ultralytics or bm: for boxmot")
-        return (_ultralytics if host == "ul" else _boxmot)(peer, embed, source.read is not None)
+        return (_ultralytics if host == "ul" else boxmot_tracker)(peer, embed, source.read is not None)
 
 
 def parse_options(assignments: list[str]) -> dict[str, Any]:
@@ -100,7 +100,7 @@ def _ultralytics(peer: str, embed: Embed | None, has_frames: bool) -> Tracker:
     return Tracker(update, has_frames and (embed is not None or settings.get("gmc_method", "none") != "none"))
 
 
-def _boxmot(peer: str, embed: Embed | None, has_frames: bool) -> Tracker:
+def boxmot_tracker(peer: str, embed: Embed | None, has_frames: bool) -> Tracker:
     definitions = require_offline("boxmot.trackers.registry", "boxmot").TRACKER_DEFINITIONS
     import torch
     from boxmot.structures import Boxes, Detections
