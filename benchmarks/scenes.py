@@ -19,7 +19,9 @@ def walkers(
     rng, (width, height) = np.random.default_rng(seed), size
     sides = min(np.sqrt(_COVERED * width * height / objects / 2.5), height / 10) * np.array([1, 2.5])
     room = size - sides
-    ground = cv2.resize(rng.integers(40, 220, (30, 60, 3), np.uint8), (width + 200, height), None, 0, 0, cv2.INTER_CUBIC)
+    ground = cv2.resize(
+        rng.integers(40, 220, (30, 60, 3), np.uint8), (width + 200, height), None, 0, 0, cv2.INTER_CUBIC
+    )
     places, speeds, colours = np.zeros((objects, 2)), np.zeros((objects, 2)), np.zeros((objects, 2, 3), int)
     phases = rng.integers(stay, size=objects)
     for number in count(1):

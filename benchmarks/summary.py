@@ -22,7 +22,9 @@ def markdown(results: dict[str, dict]) -> str:
         score = results[title][name]["HOTA"]
         return f"**{score:.2f}**" if score == best[title] else f"{score:.2f}"
 
-    return table(["Tracker", *results], [[name, *(cell(title, name) for title in results)] for name in results[PLOTTED]])
+    return table(
+        ["Tracker", *results], [[name, *(cell(title, name) for title in results)] for name in results[PLOTTED]]
+    )
 
 
 def draw(suite: dict[str, dict], path: Path) -> None:

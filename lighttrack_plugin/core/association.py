@@ -6,16 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from lighttrack_plugin.core import candidates, geometry, kalman, matching, memory, pairs, tracks
+from lighttrack_plugin.core import candidates, geometry, kalman, loyalty, matching, memory, pairs, reporting, tracks
 from lighttrack_plugin.core.config import Config
 from lighttrack_plugin.core.detections import IOU, Detections
 from lighttrack_plugin.core.scene import Scene, ScoreScale
 from lighttrack_plugin.models.runtime import Networks
-from lighttrack_plugin.models.weights import GAINS, MATCH, OUTPUTS, REAL
+from lighttrack_plugin.models.weights import GAINS, LASTING, MATCH, OUTPUTS, REAL
 
 MIN_STRENGTH = 0.1
 MAX_CORRECTION = 0.3  # box sizes by which a guess may pull a reported box
-STICKINESS = 0.15
 _PLAIN_START_STRENGTH = 0.7  # without the scorer
 
 Embed = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -32,6 +31,7 @@ class Step(NamedTuple):
     found: candidates.Candidates  # with serials in place of track indices
     pairs: pairs.Pairs | None
     verdicts: np.ndarray  # (P + N, OUTPUTS)
+    taken: np.ndarray  # its row in `verdicts`
 
 
 class Association:
@@ -68,7 +68,6 @@ class Association:
         found, views = self._find_candidates(detections, guesses, seconds, embed)
         described, verdicts = self._judge(found, views, detections, guesses, seconds, steadied)
         matches = self._assign(found, verdicts, detections, guesses, seconds)
-        self._note_bids(found, verdicts[: len(found.tracks), MATCH], matches)
 
         # Each detection keeps the verdict on its match, or else the one on itself alone.
         verdict_rows = np.arange(len(found.tracks), len(verdicts))
@@ -84,9 +83,8 @@ class Association:
             self._remember(owners[views.detections], views.embeddings)
         ids = self._report(owners, detections, verdict)
         serials = self.table[tracks.SERIAL]
-        return Step(
-            detections, ids, corners, serials[owners], found._replace(tracks=serials[found.tracks]), described, verdicts
-        )
+        found = found._replace(tracks=serials[found.tracks])
+        return Step(detections, ids, corners, serials[owners], found, described, verdicts, verdict_rows)
 
     def forget_looks(self) -> None:
         """Keep the tracks but not their embeddings, which mean nothing to another encoder."""
@@ -145,7 +143,7 @@ class Association:
             return described, expit(self.networks.score(*described))
 
         verdicts = np.zeros((len(found.tracks) + count, OUTPUTS))
-        verdicts[:, MATCH] = 1
+        verdicts[:, [MATCH, LASTING]] = 1
         verdicts[:, REAL] = np.concatenate([self.table[tracks.CONFIRMED][found.tracks], np.zeros(count)]) + (
             np.concatenate([detections.strength[found.detections], detections.strength]) > _PLAIN_START_STRENGTH
         )
@@ -189,18 +187,13 @@ class Association:
         iou = geometry.iou(predicted, detections.corners.take(found.detections, axis=1))
         similarity = matching.similarity(verdicts[: len(iou), MATCH], iou, weight)
         gains = similarity - self.config.match_confidence
-        if self.learned:  # or a near tie would pass an object back and forth between two ids
-            in_view = (self.table[tracks.UNSEEN] < 1.5 * seconds) * self.table[tracks.CONFIRMED]
-            gains += STICKINESS * in_view[found.tracks]
-        return matching.assign(found.tracks, found.detections, gains)
-
-    def _note_bids(self, found: candidates.Candidates, scores: np.ndarray, matches: np.ndarray) -> None:
-        """Doubt is carried to the next frame, where it lets the scorer take back a wrong match."""
-        self.table[tracks.TRUST][found.tracks[matches]] = scores[matches]
-        lost_bids = 0.3 * scores.astype(float)
-        lost_bids[matches] = 0
-        self.table[tracks.OUTBID] *= 0.7
-        self.table[tracks.OUTBID] += np.bincount(found.tracks, lost_bids, self.table.shape[1])
+        if not self.learned:
+            return matching.assign(found.tracks, found.detections, gains)
+        holding, takeovers = loyalty.in_view(self.table, seconds), self.table[tracks.TAKEOVERS]
+        gains = loyalty.favour_holders(gains, holding[found.tracks], takeovers[found.tracks], seconds)
+        matches = matching.assign(found.tracks, found.detections, gains)
+        loyalty.note_bids(self.table, found, verdicts[: len(iou), MATCH], matches, holding, seconds)
+        return matches
 
     def _update_tracks(
         self, matches: candidates.Candidates, detections: Detections, gains: np.ndarray, seconds: float
@@ -238,18 +231,14 @@ class Association:
 
     def _report(self, owners: np.ndarray, detections: Detections, verdict: np.ndarray) -> np.ndarray:
         """Each detection's id, or 0. A track gets its id when it is first reported, so ids have no holes."""
-        ids = self.table[tracks.ID][owners]
-        reported = verdict[REAL] >= self.config.report_confidence
-        nameless = ids == 0
-        if self.config.start_score is None:
-            # While it may yet be a known object, a new id would be a switch.
-            named = nameless & reported & (verdict[REAL] * verdict[MATCH] >= self.config.report_confidence)
-        else:
-            named = nameless & (detections.scores >= self.config.start_score)
+        ids, chance = self.table[tracks.ID][owners], reporting.worth(verdict, detections)
+        named = ids == 0
+        if named.any():
+            named &= reporting.deserves_id(self.table, owners, detections, verdict, chance, self.config)
         count = int(np.count_nonzero(named))
         if count:
             ids[named] = np.arange(self.last_id + 1, self.last_id + 1 + count)
             self.table[tracks.ID][owners[named]] = ids[named]
             self.table[tracks.CONFIRMED][owners[named]] = 1
             self.last_id += count
-        return ids * (reported | named)
+        return ids * (named | (chance >= self.config.report_confidence))

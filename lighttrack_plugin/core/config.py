@@ -46,18 +46,18 @@ class Config:
         limits=(0, 1),
     )
     report_confidence: float = _option(
-        0.4,
+        0.2,
         float,
-        "How sure the scorer must be that a box is real. Higher: fewer false boxes, more misses.",
+        "How sure the scorer must be that a box is real and will keep its id. Higher: fewer false boxes, more misses.",
         limits=(0, 1),
-        search=(0.2, 0.7),
+        search=(0.1, 0.5),
     )
     match_confidence: float = _option(
         0.25,
         float,
         "How sure the scorer must be of a match. Higher: fewer stolen ids, more broken tracks.",
         limits=(0, 1),
-        search=(0.1, 0.6),
+        search=(0.2, 0.6),
     )
     lost_seconds: float = _option(
         3.0, float, "How long a hidden track can be found again by its motion.", limits=(0, 3600), search=(0.5, 6)
@@ -88,6 +88,7 @@ OPTIONS: dict[str, Option] = {entry.name: entry.metadata["option"] for entry in 
 PAPER_PRESET: dict[str, Any] = {
     "min_score": 0.5,
     "start_score": 0.5,
+    "match_confidence": 0.5,
     "lost_seconds": 1.0,
     "memory_seconds": 0.0,
     "embed_all": True,

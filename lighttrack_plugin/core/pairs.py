@@ -14,24 +14,25 @@ RIVALS_PER_SIDE = 3
 # Rows of the features. Trained weights depend on this order.
 IOUS = slice(0, 3)  # with each guess
 OFFSETS = slice(3, 15)  # from each guess, along each axis
-TRACK = slice(15, 31)
-SPEED = slice(31, 33)
-SPREAD, PAIRED = 33, 34
-LOOKS = slice(35, 40)  # known, likeness to the mean and to the nearest view; known, likeness to the clean mean
-STRENGTH = 40
-OVERLAPS = slice(41, 45)
-SIZE = 45
-SCENE = slice(46, 54)
-FEATURES = 54
+TRACK = slice(15, 32)
+SPEED = slice(32, 34)
+SPREAD, PAIRED = 34, 35
+LOOKS = slice(36, 41)  # known, likeness to the mean and to the nearest view; known, likeness to the clean mean
+MARGINS = slice(41, 43)  # over the best other pair of its detection and of its track
+STRENGTH = 43
+OVERLAPS = slice(44, 48)
+SIZE = slice(48, 50)  # against the frame's other detections
+SCENE = slice(50, 58)
+FEATURES = 58
 
 # The features go through arcsinh, which is linear below 1 / scale and logarithmic above.
 _SCALES = np.ones((FEATURES, 1), np.float32)
 _SCALES[OFFSETS] = 15
-_SCALES[TRACK, 0] = [15, 3, 3, 3, 0.5, 3, 0.5, 0.5, 1, 1, 1, 1, 15, 15, 1, 1]
-_SCALES[SPEED] = _SCALES[SPREAD] = 3
+_SCALES[TRACK, 0] = [15, 3, 3, 3, 0.5, 3, 0.5, 0.5, 1, 1, 1, 1, 15, 15, 1, 1, 1]
+_SCALES[SPEED] = _SCALES[SPREAD] = _SCALES[MARGINS] = 3
 _SCALES[SCENE, 0] = [30, 1, 15, 1, 0.2, 1, 1, 1]
 # Training clips run for half a minute at most, so longer counts must look like those.
-_CEILINGS = np.array([20, 2, 4, 8, 200, 8, 20, 20, 1, 2, 2, 1, 2, 2, 1, 1], float)[:, None]
+_CEILINGS = np.array([20, 2, 4, 8, 200, 8, 20, 20, 1, 2, 2, 1, 2, 2, 1, 1, 4], float)[:, None]
 _STEPS = np.arange(RIVALS_PER_SIDE)[:, None]
 
 
@@ -54,10 +55,10 @@ def describe(
     features = np.zeros((FEATURES, count + len(detections) + 1), np.float32)
     paired, alone = features[:, :count], features[:, count:-1]
 
-    log_size = detections.shapes[2] + detections.shapes[3]
+    log_sides = detections.shapes[2:]
     alone[STRENGTH] = detections.strength
     alone[OVERLAPS] = detections.overlaps
-    alone[SIZE] = 0.5 * (log_size - log_size.sum() / len(detections))
+    alone[SIZE] = log_sides - log_sides.sum(axis=1, keepdims=True) / len(detections)
     alone[SCENE] = np.array(scene_features)[:, None]
     paired[STRENGTH:] = alone[STRENGTH:].take(found.detections, axis=1)
 
@@ -73,7 +74,12 @@ def describe(
     paired[PAIRED] = 1
     if appearance is not None:
         paired[LOOKS] = appearance
-    return Pairs(np.arcsinh(features * _SCALES).T.copy(), _rivals(found, len(detections)))
+    # With these, a rival also tells whether it has somewhere better to go.
+    rivals = _rivals(found, len(detections))
+    affinity = np.full(features.shape[1], -0.5)
+    affinity[:count] = found.affinity
+    paired[MARGINS] = found.affinity - affinity[rivals[1:, :count]].reshape(2, RIVALS_PER_SIDE, count).max(axis=1)
+    return Pairs(np.arcsinh(features * _SCALES).T.copy(), rivals)
 
 
 def describe_scene(scene: Scene, seconds: float, typical_score: float, count: int, steadied: bool) -> list[float]:

@@ -25,7 +25,7 @@ def snapshot(association: Association, camera: Camera) -> Snapshot:
         "last_serial": association.last_serial,
         "encoder": association.networks.spec.encoder_digest,
     }
-    arrays = {
+    arrays: dict[str, np.ndarray] = {
         "table": association.table,
         "looks": association.looks,
         "ended_ids": association.ended_ids,

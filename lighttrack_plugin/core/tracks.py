@@ -9,6 +9,7 @@ from lighttrack_plugin.core.detections import COVERED, Detections
 
 MAX_TRACKS = 20_000
 _DRIFT_WITNESSES = 4
+_JUMP = 2.0  # box sizes
 TENTATIVE_SECONDS = 0.11  # how long a track that was never reported may go unseen
 
 # The scorer reads the rows before CLASS. Saved states hold the table, so a change here is a new state format.
@@ -29,11 +30,12 @@ TENTATIVE_SECONDS = 0.11  # how long a track that was never reported may go unse
     SURPRISE,  # how far the last one did
     TRUST,  # how sure the scorer was of the last match
     OUTBID,  # how strongly it has lately wanted detections that went to other tracks
+    TAKEOVERS,  # how often it has lately taken a detection from a track that was in view
     CLASS,
     ID,  # 0 until the track is first reported
     SERIAL,  # counts every track, reported or not
     _MOTION,
-) = range(20)
+) = range(21)
 ROWS = _MOTION + math.prod(kalman.SHAPE)
 
 
@@ -79,6 +81,10 @@ def correct(matched: np.ndarray, detections: Detections, chosen: np.ndarray, sec
     kalman.correct(state, innovation, (1 + 3 * np.maximum(1 - strength, 0.0) + 0.5 * cover) ** 2)
 
     surprise = np.abs(innovation[:, kalman.AGILE] / detections.units.take(chosen, axis=1)).sum(axis=0)
+    jumped = (surprise > _JUMP) & (matched[UNSEEN] > 2.5 * seconds)
+    if jumped.any():  # found again elsewhere, so its old motion says nothing
+        state[..., jumped] = kalman.start(shapes[:, jumped])
+        surprise[jumped] = matched[JITTER][jumped]
     rate = np.maximum(1 / matched[HITS], 0.1)
     matched[SURPRISE] = np.minimum(surprise, 2.0)
     matched[JITTER] += rate * (matched[SURPRISE] - matched[JITTER])

@@ -11,7 +11,8 @@ FORMAT, VERSION = "lighttrack-weights", 1
 TENSORS, ENCODER_ONNX, SCORER_ONNX = "model.safetensors", "encoder.onnx", "scorer.onnx"
 
 # The scorer's outputs. For a detection alone, MATCH says that no track is its own.
-MATCH, REAL, GAINS, OUTPUTS = 0, 1, slice(2, 10), 10
+# LASTING says that the object stays with the track that holds it now, and does not just pass through it.
+MATCH, REAL, LASTING, GAINS, OUTPUTS = 0, 1, 2, slice(3, 11), 11
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from lighttrack_plugin.training.recordings import (
 )
 
 MIN_IOU = 0.25  # below it a detection shows no labelled object
+_CONTINUITY = 2.0
 _MAX_BOXES = 5000  # in one clip, so that crowds do not drown out other scenes
 
 
@@ -35,15 +36,21 @@ class Clip:
 
 
 def match_to_labels(boxes: Boxes, labels: np.ndarray) -> np.ndarray:
-    """Each detection's row in `labels`, or -1. A visible object and a strong detection win close calls."""
+    """Each detection's row in `labels`, or -1.
+
+    A visible object and a strong detection win close calls. So does the object that was found in the frame before,
+    or one box on two people would change hands at every frame, and the scorer would learn to flicker.
+    """
     truth = np.full(len(boxes.frames), -1)
-    numbers = np.unique(boxes.frames)
+    numbers, before = np.unique(boxes.frames), np.empty(0)
     for found, true in zip(frame_slices(boxes.frames, numbers), frame_slices(labels[:, FRAME], numbers), strict=True):
         iou = geometry.iou(boxes.corners[found].T[:, :, None], labels[true, BOX].T[:, None])
         preference = (0.75 + 0.25 * labels[true, VISIBILITY]) * (0.5 + 0.5 * boxes.scores[found, None])
+        preference *= np.where((labels[true, IDENTITY, None] == before).any(axis=1), _CONTINUITY, 1)
         rows, columns = linear_sum_assignment(iou**2 * (iou > MIN_IOU) * preference, maximize=True)
         good = iou[rows, columns] > MIN_IOU
         truth[found.start + rows[good]] = true.start + columns[good]
+        before = labels[true.start + columns[iou[rows, columns] > 0.5], IDENTITY]
     return truth
 
 

@@ -33,6 +33,17 @@ class _EncoderWithHeads(nn.Module):
         teacher_size = max(1 if s.teacher is None else s.teacher.shape[1] for s in sets)
         self.mimic = nn.Linear(pooled_size, teacher_size)
 
+    @torch.no_grad()
+    def centre_on_encoder(self) -> None:
+        """Random centres would first pull a trained encoder apart."""
+        self.encoder.eval()
+        rng = np.random.default_rng(0)
+        crops = (
+            s.crops[rng.choice(rows, 8)] for s, group in zip(self.sets, self.members, strict=True) for rows in group
+        )
+        for centre, views in zip(self.centres, crops, strict=True):
+            centre[:] = 0.3 * self.encoder(torch.from_numpy(views).to(centre.device)).mean(dim=0)
+
     def loss(self, step: int, rng: np.random.Generator) -> torch.Tensor:
         device = self.centres.device
         sources = rng.choice(len(self.sets), GROUPS_PER_BATCH, p=self.shares)
@@ -74,6 +85,7 @@ def train_encoder(
     *,
     steps: int,
     learning_rate: float,
+    from_scratch: bool,
     checkpoint: Path,
     seed: int,
     device: str,
@@ -81,5 +93,7 @@ def train_encoder(
     torch.manual_seed(seed)
     model = _EncoderWithHeads(encoder, sets).to(device)
     model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    if not from_scratch:
+        model.centre_on_encoder()
     optimise(model, model.loss, steps=steps, checkpoint=checkpoint, seed=seed, learning_rate=learning_rate)
     encoder.cpu()

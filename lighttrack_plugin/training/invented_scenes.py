@@ -18,13 +18,14 @@ def invent_scene(rng: np.random.Generator) -> Recording:
     stay = min(rng.uniform(3, 15), 1500 / speed)
     arrivals = np.sort(rng.uniform(-stay, _SECONDS, min(int(log_uniform(rng, 1, 10) * _SECONDS / stay) + 1, 120)))
     return_share, variety, swerve = rng.uniform(0, 0.6), rng.uniform(0, 0.25), rng.uniform(0, 0.8) ** 2
+    cast = variety if rng.random() < 0.65 else rng.uniform(0.3, 0.8)  # people among cars, near among far
     door = rng.random(2) * _STAGE if rng.random() < 0.4 else None
 
     gone: list[tuple[float, int, np.ndarray, np.ndarray]] = []  # when, who, where and what size
     parts = []
     for identity, arrival in enumerate(arrivals):
         place = rng.random(2) * _STAGE if door is None else door + 0.2 * size * rng.standard_normal(2)
-        sides = size * np.sqrt([aspect, 1 / aspect]) * np.exp(variety * (rng.standard_normal() + rng.normal(0, 0.4, 2)))
+        sides = size * np.sqrt([aspect, 1 / aspect]) * np.exp(cast * (rng.standard_normal() + rng.normal(0, 0.6, 2)))
         away = [index for index, (when, *_) in enumerate(gone) if 0.3 < arrival - when < 14]
         if away and rng.random() < return_share:
             _, identity, exit_place, sides = gone.pop(rng.choice(away))

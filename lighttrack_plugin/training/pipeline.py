@@ -108,6 +108,7 @@ def _train_encoder(model: Model, plan: Plan, sequences: list[Sequence], cache: P
         sets,
         steps=plan.encoder_steps,
         learning_rate=1e-3 * (1 if plan.from_scratch else _FINE_TUNING),
+        from_scratch=plan.from_scratch,
         checkpoint=progress / "encoder.safetensors",
         seed=plan.seed,
         device=plan.device,

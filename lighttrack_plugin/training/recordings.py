@@ -93,7 +93,7 @@ def _tables(sequence: Sequence, detectors: list[Path]) -> Arrays:
 
 
 def _has_area(corners: np.ndarray) -> np.ndarray:
-    return (corners[:, 2:] > corners[:, :2]).all(axis=1)
+    return (corners[:, 2:] - corners[:, :2]).min(axis=1) > 0
 
 
 def _labelled_classes(rows: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ import numpy as np
 from lighttrack_plugin.core import geometry, kalman, pairs
 from lighttrack_plugin.core.association import MAX_CORRECTION, Step
 from lighttrack_plugin.models.runtime import Networks
-from lighttrack_plugin.models.weights import MATCH, REAL
+from lighttrack_plugin.models.weights import LASTING, MATCH, REAL
 from lighttrack_plugin.training.cache import Arrays
 from lighttrack_plugin.training.clips import Clip
 from lighttrack_plugin.training.recordings import BOX, COUNTED, IDENTITY
@@ -15,11 +15,12 @@ PAIRS_PER_FRAME = 50
 _EASY_SHARE = 0.04
 _GOOD_IOU = 0.8  # a box this good counts as wholly real
 _INCUMBENCY = 2.0  # how much longer an earlier track must have held an object to win it back
+_TENURE_SECONDS = 0.7
 _VOTE_SECONDS = 1.0  # a track that has followed someone else for about this long belongs to them
 
 # Columns of a sample's targets
-IS_MATCH, REALNESS, WEIGHT, REAL_WEIGHT, BOX_WEIGHT = range(5)
-BOX_ERROR, PULLS = slice(5, 9), slice(9, 17)
+IS_MATCH, REALNESS, TENURE, WEIGHT, REAL_WEIGHT, TENURE_WEIGHT, BOX_WEIGHT = range(7)
+BOX_ERROR, PULLS = slice(7, 11), slice(11, 19)
 
 
 class _Referee:
@@ -54,8 +55,23 @@ class _Referee:
         return right
 
 
+def _tenures(identities: np.ndarray, serials: np.ndarray, frames: np.ndarray, frame_rate: float) -> np.ndarray:
+    """For each detection, the share of its object's coming detections that go to the same track."""
+    span = max(round(_TENURE_SECONDS * frame_rate), 3)
+
+    def coming(groups: np.ndarray) -> np.ndarray:
+        keys = groups * (frames.max() + span + 1) + frames
+        ordered = np.sort(keys)
+        return ordered.searchsorted(keys + span) - ordered.searchsorted(keys)
+
+    return coming(identities * (serials.max() + 1) + serials) / coming(identities)
+
+
 def sample_pairs(clip: Clip, networks: Networks, rng: np.random.Generator) -> Arrays | None:
-    """`tokens` (S, 7, F) and `targets` (S, 17). Weights undo the preference for hard pairs."""
+    """`tokens` (S, 7, F) and `targets` (S, 19). Weights undo the preference for hard pairs."""
+    steps = list(replay(clip, networks, {}))
+    if not steps:
+        return None
     referee, labels = _Referee(clip), clip.labels[clip.truth]
     true = clip.truth >= 0
     realness = true * np.minimum(geometry.iou(clip.boxes.corners.T, labels[:, BOX].T) / _GOOD_IOU, 1)
@@ -63,28 +79,33 @@ def sample_pairs(clip: Clip, networks: Networks, rng: np.random.Generator) -> Ar
     shapes = geometry.to_shapes(clip.boxes.corners.T)
     errors = (shapes - geometry.to_shapes(labels[:, BOX].T)).T
     errors[:, :2] /= np.exp(0.5 * (shapes[2] + shapes[3]))[:, None]
+    serials, frames = np.zeros((2, len(true)), int)
+    for number, (rows, step) in enumerate(steps):
+        serials[rows], frames[rows] = step.serials, number
+    tenures = _tenures(referee.identities * (serials > 0), serials, frames, clip.frame_rate)
 
     tokens, records = [], []
-    for rows, step in replay(clip, networks, {}):
+    for rows, step in steps:
         assert step.pairs is not None
         right = referee.right_answers(rows, step)
         rows = np.concatenate([rows[step.found.detections], rows])
-        match, real = step.verdicts[:, MATCH], step.verdicts[:, REAL]
-        relevance = np.maximum(np.maximum(right, match), 0.02) * judged[rows]
-        surprise = np.abs(right - match) + 0.5 * relevance * np.maximum(np.abs(realness[rows] - real) - 0.1, 0)
-        chance = np.minimum(_EASY_SHARE + 2 * surprise, 1)
+        match, real, lasting = step.verdicts[:, [MATCH, REAL, LASTING]].T
+        taken = np.zeros(len(rows))
+        taken[step.taken] = 1
+        relevance = np.maximum(np.maximum(right, taken), 0.02) * judged[rows]
+        held = taken * realness[rows]
+        misses = relevance * np.abs(realness[rows] - real) + held * np.abs(tenures[rows] - lasting)
+        chance = np.minimum(_EASY_SHARE + 2 * np.abs(right - match) + np.maximum(misses - 0.15, 0), 1)
         chance *= min(1, PAIRS_PER_FRAME / chance.sum())
         chosen = np.flatnonzero(rng.random(len(chance)) < chance)[:PAIRS_PER_FRAME]
         tokens.append(step.pairs.features[step.pairs.rivals[:, chosen].T].astype(np.float16))
-        records.append(np.array([rows, right, 1 / chance, relevance])[:, chosen])
-    if not tokens:
-        return None
+        records.append(np.array([rows, right, 1 / chance, relevance, held])[:, chosen])
 
     samples = np.concatenate(tokens)
-    row_numbers, right, weight, relevance = np.concatenate(records, axis=1)
+    row_numbers, right, weight, relevance, held = np.concatenate(records, axis=1)
     rows = row_numbers.astype(np.intp)
     offsets = pairs.offsets_of(samples[:, 0].astype(np.float32))[:, :, : kalman.LAST].reshape(len(rows), 8)
-    box_weight = weight * right * (realness[rows] > 0.5) * (samples[:, 0, pairs.PAIRED] > 0)
+    weights = weight * [np.ones(len(rows)), relevance, held, (held > 0.5) * (samples[:, 0, pairs.PAIRED] > 0)]
     pulls = np.clip(offsets, -MAX_CORRECTION, MAX_CORRECTION)
-    targets = np.column_stack([right, realness[rows], weight, weight * relevance, box_weight, errors[rows], pulls])
+    targets = np.column_stack([right, realness[rows], tenures[rows], weights.T, errors[rows], pulls])
     return {"tokens": samples, "targets": targets.astype(np.float32)}

@@ -16,7 +16,7 @@ from lighttrack_plugin.models.model import Model
 from lighttrack_plugin.models.onnx_runtime import open_session
 from lighttrack_plugin.models.runtime import Networks
 from lighttrack_plugin.models.scorer import PairScorer
-from lighttrack_plugin.models.weights import GAINS, MATCH, OUTPUTS, REAL, Spec
+from lighttrack_plugin.models.weights import GAINS, LASTING, MATCH, OUTPUTS, REAL, Spec
 from lighttrack_plugin.training import sampling
 from lighttrack_plugin.training.cache import Arrays, cached
 from lighttrack_plugin.training.clips import random_clip
@@ -52,6 +52,7 @@ class ScorerOnly:
         own = features[:-1]
         logits[:, MATCH] = np.where(own[:, pairs.PAIRED], 10 * (own[:, pairs.IOUS].mean(axis=1) - 0.35), 1)
         logits[:, REAL] = 10 * (own[:, pairs.STRENGTH] - 0.5)
+        logits[:, LASTING] = 3
         return logits
 
 
@@ -124,6 +125,7 @@ def batch_loss(scorer: PairScorer, pool: list[Arrays], step: int, rng: np.random
     cross_entropy = functional.binary_cross_entropy_with_logits
     match = cross_entropy(logits[:, MATCH], targets[:, sampling.IS_MATCH], targets[:, sampling.WEIGHT])
     real = cross_entropy(logits[:, REAL], targets[:, sampling.REALNESS], targets[:, sampling.REAL_WEIGHT])
+    lasting = cross_entropy(logits[:, LASTING], targets[:, sampling.TENURE], targets[:, sampling.TENURE_WEIGHT])
     pull = (logits[:, GAINS].sigmoid() * targets[:, sampling.PULLS]).view(-1, 4, 2).sum(dim=2)
     box = ((targets[:, sampling.BOX_ERROR] - pull).abs().sum(dim=1) * targets[:, sampling.BOX_WEIGHT]).mean()
-    return match + 0.5 * real + box
+    return match + 0.5 * (real + lasting) + box

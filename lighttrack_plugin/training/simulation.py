@@ -54,13 +54,18 @@ def degraded(
 ) -> Boxes:
     """A detector's output on its own training frames, made as unsure as it is on new ones."""
     true = identities >= 0
-    harm = rng.uniform(0.3, 1.0)
+    harm = rng.uniform(0.15, 1.0)
     hardness = 3 * (0.45 - visibility) + wander(rng, identities, rate * log_uniform(rng, 0.15, 1))[:, 0]
     hardness += 0.7 * rng.standard_normal(identities.max() + 2)[identities] + 2.2 * harm - 2.6
     doubt = true * np.maximum(expit(2.2 * hardness), _absences(rng, identities, rate))
     spread = harm * (0.03 + 0.1 * doubt + 0.04 * (1 - visibility))
-    corners = _displaced(boxes.corners, spread[:, None] * _box_noise(rng, identities, rate))
-    return Boxes(boxes.frames, corners, boxes.scores * (1 - doubt) * (1 - 0.04 * harm), boxes.embeddings)
+    # A box that the detector had only memorised slides towards whoever hides its object.
+    in_front, cover = occluders(boxes.frames, boxes.corners)
+    slide = rng.uniform(0, 0.8) * cover**2 * expit(2 * wander(rng, identities, rate * 0.4)[:, 0])
+    corners = boxes.corners + slide[:, None] * (boxes.corners[in_front] - boxes.corners)
+    corners = _displaced(corners, spread[:, None] * _box_noise(rng, identities, rate))
+    found = Boxes(boxes.frames, corners, boxes.scores * (1 - doubt) * (1 - 0.04 * harm), boxes.embeddings)
+    return _with_false_boxes(found, found.corners, identities + 1, visibility, rate, rng, rarity=(1.7, 3.5))
 
 
 def simulated(labels: np.ndarray, embeddings: np.ndarray | None, rate: float, rng: np.random.Generator) -> Boxes:
@@ -77,30 +82,42 @@ def simulated(labels: np.ndarray, embeddings: np.ndarray | None, rate: float, rn
     if rng.random() < 0.15:  # scores that collapse for single frames
         sureness *= np.where(rng.random(len(ease)) < rng.uniform(0.02, 0.4), rng.uniform(0, 0.4, len(ease)), 1)
     spread = log_uniform(rng, 0.015, 0.07) * (1.3 - 0.6 * quality) * (1 + 2.5 * (1 - sureness)) * (rng.random() > 0.07)
-    parts = [
-        (np.arange(len(labels)), _displaced(corners, spread[:, None] * _box_noise(rng, identities, rate)), sureness)
-    ]
+    noisy = _displaced(corners, spread[:, None] * _box_noise(rng, identities, rate))
+    found = Boxes(labels[:, FRAME], noisy, sureness * rng.uniform(0.88, 0.98), embeddings)
+    return _with_false_boxes(found, corners, identities, labels[:, VISIBILITY], rate, rng, rarity=(1, 3.5))
 
+
+def _with_false_boxes(
+    found: Boxes,
+    corners: np.ndarray,
+    identities: np.ndarray,
+    visibility: np.ndarray,
+    rate: float,
+    rng: np.random.Generator,
+    rarity: tuple[float, float],
+) -> Boxes:
+    """Adds doubles on the objects at `corners` and clutter around them, then applies NMS."""
+    count, parts = identities.max() + 1, [(np.arange(len(corners)), found.corners, found.scores)]
     for clutter in False, True:
         steps = rate * log_uniform(rng, 0.01, 1.5)
-        presence = wander(rng, identities, steps)[:, 0] + 0.3 * rng.standard_normal(len(labels))
-        presence += (
-            0.5 * rng.standard_normal(count)[identities] if clutter else 1 - labels[:, VISIBILITY]
-        ) - rng.uniform(1, 3.5)
+        presence = wander(rng, identities, steps)[:, 0] + 0.3 * rng.standard_normal(len(corners))
+        presence += 0.5 * rng.standard_normal(count)[identities] if clutter else 1 - visibility
+        presence -= rng.uniform(*rarity)
         offsets = 0.3 * wander(rng, identities, rate, 4) * (1, 0.4, 1, 0.7) + 0.04 * _box_noise(rng, identities, rate)
         if clutter:
-            offsets += np.tile(rng.standard_normal((count, 2)) * (5, 1.2), 2)[identities]
-        scores = np.minimum(0.08 + rng.uniform(0.1, 0.3) * presence, 0.8) * (1 if clutter else np.sqrt(sureness))
+            places = rng.standard_normal((count + len(corners), 2)) * (5, 1.2)
+            offsets += np.tile(places[identities] if rng.random() < 0.7 else places[count:], 2)  # lasting or scattered
+        scores = np.minimum(0.08 + rng.uniform(0.1, 0.5) * presence, 0.8) * (1 if clutter else np.sqrt(found.scores))
         rows = np.flatnonzero(presence > 0)
         parts.append((rows, _displaced(corners, offsets)[rows], scores[rows]))
 
     rows, boxes, scores = map(np.concatenate, zip(*parts, strict=True))
-    if embeddings is not None:
+    if (embeddings := found.embeddings) is not None:
         embeddings = embeddings[rows]
         clutter_rows = slice(len(rows) - len(parts[-1][0]), None)
         backgrounds = unit(rng.standard_normal((count, embeddings.shape[1])))[identities[rows[clutter_rows]]]
         embeddings[clutter_rows] = unit(backgrounds + 0.6 * embeddings[clutter_rows])
-    found = Boxes(labels[rows, FRAME], boxes, scores * rng.uniform(0.88, 0.98), embeddings)
+    found = Boxes(found.frames[rows], boxes, scores, embeddings)
     return _suppressed(found.take(np.lexsort((-scores, found.frames))), rng.uniform(0.6, 0.8))
 
 
@@ -122,7 +139,7 @@ def invented_looks(labels: np.ndarray, rate: float, rng: np.random.Generator) ->
     def vectors(number: int) -> np.ndarray:
         return axes * rng.standard_normal((number, 32))
 
-    teams = rng.integers(1, 4)
+    teams = int(rng.integers(1, 4))
     individuality = 1.0 if rng.random() < 0.45 else rng.uniform(0, 0.8)
     looks = individuality * unit(vectors(count)) + rng.uniform(0.2, 0.9) * unit(vectors(1))
     looks += np.sqrt(1 - individuality**2) * unit(vectors(teams))[rng.integers(teams, size=count)]

@@ -1,0 +1,34 @@
+"""Which detections are shown, and which tracks have earned an id."""
+
+import numpy as np
+
+from lighttrack_plugin.core import tracks
+from lighttrack_plugin.core.config import Config
+from lighttrack_plugin.core.detections import IOU, Detections
+from lighttrack_plugin.models.weights import LASTING, MATCH, REAL
+
+_SURE_STRENGTH = 0.6  # a lone box this strong is believed, however unlike the training data it is
+_WEAK_STRENGTH = 0.45  # a box this weak must come again before it gets an id
+_NAMING_MARGIN = 0.2  # a wrong id outlasts a wrong box
+
+
+def worth(verdict: np.ndarray, detections: Detections) -> np.ndarray:
+    """The chance that each box shows an object that stays with its track. `verdict` is (OUTPUTS, N)."""
+    sure = (detections.strength > _SURE_STRENGTH) & (detections.overlaps[IOU] < 0.3)
+    return np.maximum(verdict[REAL] * verdict[LASTING], 0.6 * sure)
+
+
+def deserves_id(
+    table: np.ndarray,
+    owners: np.ndarray,
+    detections: Detections,
+    verdict: np.ndarray,
+    chance: np.ndarray,
+    config: Config,
+) -> np.ndarray:
+    if config.start_score is not None:
+        return detections.scores >= config.start_score
+    repeated = (table[tracks.HITS][owners] > 2) | (table[tracks.SEEN_SECONDS][owners] > 0.15)
+    proven = (detections.strength > _WEAK_STRENGTH) | repeated
+    # While it may yet be a known object, a new id would be a switch.
+    return proven & (chance * verdict[MATCH] >= config.report_confidence + _NAMING_MARGIN)
