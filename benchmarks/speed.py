@@ -8,6 +8,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from statistics import median
@@ -18,6 +19,7 @@ from unittest.mock import patch
 import numpy as np
 import torch
 import typer
+from plot import draw_hota_against_time
 from scenes import SIZES, walkers
 from suites import OSNET, SHARED, SUITES, YARDSTICK, run_suite, table
 from torch.utils.flop_counter import FlopCounterMode
@@ -26,12 +28,17 @@ from lighttrack_plugin.core import candidates, matching, pairs
 from lighttrack_plugin.core.camera import Camera
 from lighttrack_plugin.evaluation.race import Race
 from lighttrack_plugin.evaluation.trackers import Lineup
+from lighttrack_plugin.media.sequence import Sequence, sequence_folders
 from lighttrack_plugin.media.sources import Source
 from lighttrack_plugin.models.model import Model
 from lighttrack_plugin.models.onnx_runtime import OnnxNetworks
+from lighttrack_plugin.models.runtime import load_networks
 from lighttrack_plugin.models.weights import shipped_folder
+from lighttrack_plugin.training.crop_sets import sequence_crops
+from lighttrack_plugin.training.recordings import record
 
-US, DEFAULT_PEER = "lighttrack", "ul:tracktrack"
+US, DEFAULT_PEER, BEST_PEER, PLOTTED = "lighttrack", "ul:tracktrack", "bm:occluboost+reid", "mot17-video"
+MORE_PEERS = ["ul:botsort", "bm:bytetrack", "bm:botsort", "bm:occluboost"]
 CROWDS = [(5, "1080p"), (50, "480p"), (50, "1080p"), (50, "4K"), (200, "1080p"), (500, "1080p"), (2000, "1080p")]
 STAGES = {
     "camera motion": (Camera, "follow"),
@@ -55,18 +62,22 @@ print(first, (time.perf_counter() - start) * 10, (psutil.Process().memory_info()
 """
 
 
-def real_video(osnet_onnx: Path | None) -> str:
+def real_video(osnet_onnx: Path | None, plot: Path) -> str:
     """ReID peers race apart, because their models push everyone else out of the processor's caches."""
     lineup = Lineup({}, {"reid": OSNET} | ({"reid-onnx": osnet_onnx} if osnet_onnx else {}))
-    races = [[YARDSTICK, DEFAULT_PEER], [f"bm:botsort+{model}" for model in lineup.reid_models]]
-    rows = []
-    for title in "mot17-video", "mot20", "mot17-boxes":
-        for peers in races if SUITES[title].frames else races[:1]:
+    fast, reid = [YARDSTICK, DEFAULT_PEER], [f"bm:botsort+{model}" for model in lineup.reid_models]
+    races = {PLOTTED: [fast, MORE_PEERS, [*reid, BEST_PEER]], "mot20": [fast, reid], "mot17-boxes": [fast]}
+    rows, points = [], {}
+    for title, groups in races.items():
+        for peers in groups:
             results = run_suite(SUITES[title], [US, *peers], lineup)
             ours, slowest = results[US]["mean_ms"], results[US]["p99_ms"] / results[US]["median_ms"]
             for peer in peers:
                 theirs = results[peer]["mean_ms"]
                 rows.append([title, peer, f"{ours:.2f}", f"{theirs:.2f}", f"{ours / theirs:.3f}", f"{slowest:.1f}"])
+            if title == PLOTTED:
+                points |= {name: (row["mean_ms"] / ours, row["HOTA"]) for name, row in results.items()}
+    draw_hota_against_time(points, US, PLOTTED, plot)
     return table(["Suite", "Peer", "Our ms", "Its ms", "Ratio", "Our p99 / median"], rows)
 
 
@@ -130,15 +141,33 @@ def start_up() -> str:
     return f"Import to first result: {first:.2f} s. A further tracker: {further:.2f} ms and {megabytes:.2f} MB."
 
 
+def frame_cache(cache: Path) -> str:
+    """The first pass fills the cache. The second also reads every crop."""
+    networks = load_networks(shipped_folder("default"), "cpu", "auto")
+    folders = (folder for part in ("mot17", "mot20") for folder in sequence_folders(SHARED / "data" / part))
+    sequences = [replace(whole, last=whole.last // 2 + 1) for whole in map(Sequence.open, folders)]
+    sequences += map(Sequence.open, sequence_folders(SHARED / "data/dancetrack/train"))
+    for _ in range(2):
+        start = perf_counter()
+        for sequence in sequences:
+            record(sequence, networks, [], cache)
+            if sequence.has_frames:
+                sequence_crops(sequence, networks.spec.crop_size, cache).crops.max()
+    return f"The training split, {len(sequences)} sequences, loads from the cache in {perf_counter() - start:.2f} s."
+
+
 def main(
-    parts: str = "real,crowds,stages,start",
+    parts: str = "real,crowds,stages,start,cache",
+    plot: Path = Path("runs/hota-time.png"),
+    cache: Path = Path("runs/cache"),
     osnet_onnx: Annotated[Path | None, typer.Option(help="From export_osnet.py: the ReID peer's best case.")] = None,
 ) -> None:
     sections = {
-        "real": lambda: real_video(osnet_onnx),
+        "real": lambda: real_video(osnet_onnx, plot),
         "crowds": crowds,
         "stages": lambda: stages("mot17-video"),
         "start": start_up,
+        "cache": lambda: frame_cache(cache),
     }
     for part in parts.split(","):
         print(sections[part](), end="\n\n", flush=True)

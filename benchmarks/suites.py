@@ -106,6 +106,19 @@ def markdown(results: dict[str, dict]) -> str:
     return table(["Tracker", *columns], rows)
 
 
+def overview(results: dict[str, dict[str, dict]]) -> str:
+    """HOTA on every suite, with each one's best in bold."""
+
+    def cell(suite: dict[str, dict], name: str) -> str:
+        if name not in suite:
+            return ""
+        hota = suite[name]["HOTA"]
+        return f"**{hota:.2f}**" if hota == max(row["HOTA"] for row in suite.values()) else f"{hota:.2f}"
+
+    names = dict.fromkeys(name for suite in results.values() for name in suite)
+    return table(["Tracker", *results], [[name, *(cell(suite, name) for suite in results.values())] for name in names])
+
+
 def table(header: list[str], rows: list[list[str]]) -> str:
     lines = [header, ["---"] + ["---:"] * (len(header) - 1), *rows]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
@@ -138,6 +151,7 @@ def main(
         if json_file:  # after every suite, so that an interrupted run keeps the finished ones
             json_file.parent.mkdir(parents=True, exist_ok=True)
             json_file.write_text(json.dumps(results, indent=2))
+    print(f"\n### HOTA\n\n{overview(results)}")
 
 
 if __name__ == "__main__":

@@ -52,6 +52,11 @@ class Association:
         scale = self.scale.including(columns[4])
         lowest = MIN_STRENGTH * scale.best if self.config.min_score is None else self.config.min_score
         count = np.count_nonzero(columns[4] >= lowest)
+        if self.networks.spec.as_published and count * max(len(self.looks), count) > candidates.MAX_PUBLISHED_PAIRS:
+            raise ValueError(
+                f"the paper preset scores every pair, and {count} detections with {len(self.looks)} tracks "
+                f"pass its limit of {candidates.MAX_PUBLISHED_PAIRS}; use the default preset"
+            )
         detections = Detections.measure(columns[:, :count], index[:count], scale.best)
         self.scale = scale
         return detections

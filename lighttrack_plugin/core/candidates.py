@@ -1,6 +1,7 @@
 """Which pairs of a track and a detection are worth scoring, and which detections are worth embedding."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,11 @@ _MAX_REACH = 4.0  # box sizes around a track's guesses
 _MAX_LOG_HEIGHT_RATIO = 0.8
 _OUTCLASSED = 0.45  # a pair this far behind better options on both sides is not scored
 _PAIRS_PER_DETECTION = 5
-_MIN_LIKENESS = 0.75
+_PAIRS_AT_ONCE = 500_000
+MAX_PUBLISHED_PAIRS = 500_000
+_MIN_LIKENESS = (0.65, 0.85)  # to be recalled where a track was last seen, and far from there
+_FAR = 5.0  # box sizes
+_SETTLED_SECONDS = 1.0
 _RECALLS_PER_DETECTION = 2
 _STALE_SECONDS = 0.5
 NO_AFFINITY = -9.0
@@ -49,8 +54,32 @@ def by_motion(table: np.ndarray, guesses: np.ndarray, detections: Detections, lo
     # A track with one detection has no velocity yet, so it may be anywhere near.
     reach = size * np.minimum(1.5 * unseen + table[tracks.JITTER] + _MAX_REACH * (table[tracks.HITS] < 2), _MAX_REACH)
     reach[unseen > lost_seconds] = -np.inf
-    track, detection = geometry.touching(np.concatenate([low - reach, high + reach]), detections.corners)
+    regions = np.concatenate([low - reach, high + reach])
+    parts = [_likeliest(*pairs, table, guesses, size, detections) for pairs in _within(regions, detections.corners)]
+    return parts[0] if len(parts) == 1 else Candidates(*map(np.concatenate, zip(*parts, strict=True)))
 
+
+def _within(regions: np.ndarray, corners: np.ndarray, first: int = 0) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Pairs of a region and a detection that touch: all at once, or in parts if that would take much memory."""
+    try:
+        track, detection = geometry.touching(regions, corners, _PAIRS_AT_ONCE)
+    except OverflowError:
+        half = corners.shape[1] // 2
+        yield from _within(regions, corners[:, :half], first)
+        yield from _within(regions, corners[:, half:], first + half)
+    else:
+        yield track, detection + first
+
+
+def _likeliest(
+    track: np.ndarray,
+    detection: np.ndarray,
+    table: np.ndarray,
+    guesses: np.ndarray,
+    size: np.ndarray,
+    detections: Detections,
+) -> Candidates:
+    unseen = table[tracks.UNSEEN]
     offsets = detections.shapes.take(detection, axis=1)
     offsets -= tracks.motion(table)[kalman.POSITION, :, kalman.AGILE].take(track, axis=1)
     overlap = geometry.iou(guesses.take(track, axis=2), detections.corners.take(detection, axis=1)[:, None]).max(axis=0)
@@ -114,7 +143,16 @@ def with_lookalikes(
         return found
     likeness = scene.likeness(views.embeddings @ memory.unit(looks[hidden, memory.CLEAN]).T)
     likeness *= detections.classes[views.detections, None] == table[tracks.CLASS][hidden]
-    view, column = (likeness > _MIN_LIKENESS).nonzero()
+    view, column = (likeness > _MIN_LIKENESS[0]).nonzero()
+    if not len(view):
+        return found
+    # Strangers look alike too, so a recall needs more the further it reaches, and never robs a settled track.
+    seen, last_places = views.detections[view], tracks.motion(table)[kalman.POSITION, :2, kalman.LAST]
+    distance = np.hypot(*(detections.shapes[:2, seen] - last_places[:, hidden[column]])) / detections.units[0, seen]
+    settled = (table[tracks.SEEN_SECONDS][found.tracks] > _SETTLED_SECONDS) & (found.affinity > 0.3)
+    free = np.bincount(found.detections, settled, len(detections))[seen] == 0
+    allowed = free & (likeness[view, column] > np.interp(distance, (1, _FAR), _MIN_LIKENESS))
+    view, column = view[allowed], column[allowed]
     if not len(view):
         return found
     added = Candidates(hidden[column], views.detections[view], 0.2 * likeness[view, column] - 0.2).ranked()

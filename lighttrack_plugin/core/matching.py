@@ -34,11 +34,12 @@ def assign(tracks: np.ndarray, detections: np.ndarray, gains: np.ndarray) -> np.
     chosen = [allowed[~contested]]
     allowed, tracks, detections = allowed[contested], tracks[contested], detections[contested]
     for group in _groups(tracks, detections):
-        rows, columns = _renumbered(tracks[group]), _renumbered(detections[group])
-        pair = np.full((rows.max() + 1, columns.max() + 1), -1)
-        pair[rows, columns] = allowed[group]
-        best = pair[linear_sum_assignment(np.where(pair < 0, 0.0, gains[pair]), maximize=True)]
-        chosen.append(best[best >= 0])
+        rows, columns = _renumbered(detections[group]), _renumbered(tracks[group])
+        costs = np.zeros((rows.max() + 1, columns.max() + 1))
+        costs[rows, columns] = -gains[allowed[group]]
+        partners, (solved, best) = np.full(len(costs), -1), linear_sum_assignment(costs)
+        partners[solved] = best
+        chosen.append(allowed[group][partners[rows] == columns])
     return np.sort(np.concatenate(chosen))
 
 

@@ -7,7 +7,7 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 from lighttrack_plugin import LightTrack, fill_gaps
-from lighttrack_plugin.core import geometry, matching
+from lighttrack_plugin.core import candidates, geometry, matching
 from lighttrack_plugin.core.camera import Camera
 from tests.core.scenes import assert_same, crowd, ground, paint, track
 
@@ -106,3 +106,16 @@ def test_gap_filling():
     ]
     added = [[2, 1, 10, 0, 20, 10, 0.8, 2], [3, 1, 20, 0, 30, 10, 0.7, 2]]
     np.testing.assert_allclose(fill_gaps(rows, 30), [rows[0], *added, *rows[1:]])
+
+
+def test_pairing_in_parts_gives_the_same_ids(monkeypatch):
+    whole = track(LightTrack(), crowd(0, count=4))
+    monkeypatch.setattr(candidates, "_PAIRS_AT_ONCE", 12)
+    parts = track(LightTrack(), crowd(0, count=4))
+    assert_same([rows[:, [4, 7]] for rows in parts], [rows[:, [4, 7]] for rows in whole])
+
+
+def test_the_paper_preset_refuses_more_pairs_than_it_can_score():
+    rows = [[10 * place, 0, 10 * place + 8, 20, 0.9, 0] for place in range(800)]
+    with pytest.raises(ValueError, match="scores every pair"):
+        LightTrack(preset="paper").update(rows)
