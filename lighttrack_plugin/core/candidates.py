@@ -138,7 +138,8 @@ def with_lookalikes(
     found: Candidates, table: np.ndarray, looks: np.ndarray, detections: Detections, views: memory.Views, scene: Scene
 ) -> Candidates:
     """Add pairs of a hidden track and a detection that looks like it, wherever that is."""
-    hidden = ((table[tracks.CLEAN_VIEWS] > 1) & (table[tracks.UNSEEN] > 0.25)).nonzero()[0]
+    out_of_sight = table[tracks.UNSEEN] > 0.25
+    hidden = (out_of_sight & (table[tracks.CLEAN_VIEWS] > 1)).nonzero()[0]
     if not len(hidden):
         return found
     likeness = scene.likeness(views.embeddings @ memory.unit(looks[hidden, memory.CLEAN]).T)
@@ -146,11 +147,11 @@ def with_lookalikes(
     view, column = (likeness > _MIN_LIKENESS[0]).nonzero()
     if not len(view):
         return found
-    # Strangers look alike too, so a recall needs more the further it reaches, and never robs a settled track.
+    # Strangers look alike too, so a recall needs more the further it reaches, and never robs a track in view.
     seen, last_places = views.detections[view], tracks.motion(table)[kalman.POSITION, :2, kalman.LAST]
     distance = np.hypot(*(detections.shapes[:2, seen] - last_places[:, hidden[column]])) / detections.units[0, seen]
-    settled = (table[tracks.SEEN_SECONDS][found.tracks] > _SETTLED_SECONDS) & (found.affinity > 0.3)
-    free = np.bincount(found.detections, settled, len(detections))[seen] == 0
+    settled = (table[tracks.SEEN_SECONDS] > _SETTLED_SECONDS) & ~out_of_sight
+    free = np.bincount(found.detections, settled[found.tracks] & (found.affinity > 0.3), len(detections))[seen] == 0
     allowed = free & (likeness[view, column] > np.interp(distance, (1, _FAR), _MIN_LIKENESS))
     view, column = view[allowed], column[allowed]
     if not len(view):

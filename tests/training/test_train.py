@@ -38,7 +38,7 @@ def test_the_paper_recipe_trains_both_together(lighttrack, walkers, tmp_path):
 
 
 def test_no_data_is_named(lighttrack, tmp_path):
-    assert "at least one" in lighttrack("train", status=1).output
+    assert "at least one" in lighttrack("train", "--seed", 1, status=1).output
     (tmp_path / "empty").mkdir()
     assert "holds no MOTChallenge folder" in lighttrack("train", "empty", status=1).output
 
