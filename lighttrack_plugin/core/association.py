@@ -51,7 +51,7 @@ class Association:
         """Drop the low scores and measure the rest. This is the last step that can refuse a frame."""
         scale = self.scale.including(columns[4])
         lowest = MIN_STRENGTH * scale.best if self.config.min_score is None else self.config.min_score
-        count = np.count_nonzero(columns[4] >= lowest)
+        count = int(np.count_nonzero(columns[4] >= lowest))
         if self.networks.spec.as_published and count * max(len(self.looks), count) > candidates.MAX_PUBLISHED_PAIRS:
             raise ValueError(
                 f"the paper preset scores every pair, and {count} detections with {len(self.looks)} tracks "
