@@ -52,7 +52,7 @@ def by_motion(table: np.ndarray, guesses: np.ndarray, detections: Detections, lo
     low, high = guesses[:2].min(axis=1), guesses[2:].max(axis=1)
     size = np.sqrt(geometry.area(guesses[:, kalman.LAST]))
     # A track with one detection has no velocity yet, so it may be anywhere near.
-    reach = size * np.minimum(1.5 * unseen + table[tracks.JITTER] + _MAX_REACH * (table[tracks.HITS] < 2), _MAX_REACH)
+    reach = size * np.minimum(3 * unseen + table[tracks.JITTER] + _MAX_REACH * (table[tracks.HITS] < 2), _MAX_REACH)
     reach[unseen > lost_seconds] = -np.inf
     regions = np.concatenate([low - reach, high + reach])
     parts = [_likeliest(*pairs, table, guesses, size, detections) for pairs in _within(regions, detections.corners)]
