@@ -8,7 +8,7 @@ from lighttrack_plugin.core import tracks
 from lighttrack_plugin.core.candidates import Candidates
 
 _LENIENCE = 0.15  # by which a track in view may fall short of the match confidence
-_HEAD_START = 0.3  # that it has over hidden tracks, from 15 frames a second up
+_HEAD_START = 0.1  # that it has over hidden tracks, from 15 frames a second up
 _TAKEOVER_SECONDS = 1.0
 
 

@@ -9,7 +9,7 @@ from lighttrack_plugin.models.weights import LASTING, MATCH, REAL
 
 _SURE_STRENGTH = 0.6  # a lone box this strong is believed, however unlike the training data it is
 _WEAK_STRENGTH = 0.45  # a box this weak must come again before it gets an id
-_NAMING_MARGIN = 0.2  # a wrong id outlasts a wrong box
+_NAMING_MARGIN = 0.3  # a wrong id outlasts a wrong box
 
 
 def worth(verdict: np.ndarray, detections: Detections) -> np.ndarray:
