@@ -51,9 +51,10 @@ STAGES = {
 START_UP = """
 import time; start = time.perf_counter()
 import numpy, lighttrack_plugin
+frame = numpy.full((1080, 1920, 3), 128, "uint8")
 def first_result():
     tracker = lighttrack_plugin.LightTrack()
-    tracker.update([[10, 10, 60, 130, 0.9, 0]], numpy.zeros((1080, 1920, 3), "uint8"))
+    tracker.update([[10, 10, 60, 130, 0.9, 0]], frame)
     return tracker
 first_result(); first = time.perf_counter() - start
 import psutil; memory = psutil.Process().memory_info().rss; start = time.perf_counter()
