@@ -6,7 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from lighttrack_plugin.core import candidates, geometry, kalman, loyalty, matching, memory, pairs, reporting, tracks
+from lighttrack_plugin.core import (
+    candidates,
+    geometry,
+    kalman,
+    loyalty,
+    matching,
+    memory,
+    pairs,
+    recall,
+    reporting,
+    tracks,
+)
 from lighttrack_plugin.core.config import Config
 from lighttrack_plugin.core.detections import IOU, Detections
 from lighttrack_plugin.core.scene import Scene, ScoreScale
@@ -109,10 +120,11 @@ class Association:
         self, detections: Detections, guesses: np.ndarray, seconds: float, embed: Embed | None
     ) -> tuple[candidates.Candidates, memory.Views | None]:
         config, published = self.config, self.networks.spec.as_published
+        departed = tracks.departed(self.table, self.frame_size, seconds)
         if published:
             found = candidates.every_pair(self.table.shape[1], len(detections))
         else:
-            found = candidates.by_motion(self.table, guesses, detections, config.lost_seconds + seconds)
+            found = candidates.by_motion(self.table, guesses, detections, config.lost_seconds + seconds, departed)
         if embed is None:
             return found, None
         if config.embed_all:
@@ -127,7 +139,7 @@ class Association:
         if not self.looks.shape[2]:
             self.looks = np.zeros((len(self.looks), memory.SLOTS, embeddings.shape[1]), np.float32)
         if self.learned:
-            found = candidates.with_lookalikes(found, self.table, self.looks, detections, views, self.scene)
+            found = recall.with_lookalikes(found, self.table, self.looks, detections, views, self.scene, departed)
         return found, views
 
     def _judge(

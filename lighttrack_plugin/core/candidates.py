@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lighttrack_plugin.core import geometry, kalman, memory, tracks
+from lighttrack_plugin.core import geometry, kalman, tracks
 from lighttrack_plugin.core.detections import COVERED, IOU_WITH_STRONGER, Detections
-from lighttrack_plugin.core.scene import Scene
 
 _MAX_REACH = 4.0  # box sizes around a track's guesses
 _MAX_LOG_HEIGHT_RATIO = 0.8
@@ -16,10 +15,6 @@ _OUTCLASSED = 0.45  # a pair this far behind better options on both sides is not
 _PAIRS_PER_DETECTION = 5
 _PAIRS_AT_ONCE = 500_000
 MAX_PUBLISHED_PAIRS = 500_000
-_MIN_LIKENESS = (0.65, 0.85)  # to be recalled where a track was last seen, and far from there
-_FAR = 5.0  # box sizes
-_SETTLED_SECONDS = 1.0
-_RECALLS_PER_DETECTION = 2
 _STALE_SECONDS = 0.5
 NO_AFFINITY = -9.0
 
@@ -46,13 +41,16 @@ def every_pair(track_count: int, detection_count: int) -> Candidates:
     return Candidates(track_indices, detections, np.zeros(len(detections)))
 
 
-def by_motion(table: np.ndarray, guesses: np.ndarray, detections: Detections, lost_seconds: float) -> Candidates:
+def by_motion(
+    table: np.ndarray, guesses: np.ndarray, detections: Detections, lost_seconds: float, departed: np.ndarray
+) -> Candidates:
     """Pairs that motion makes plausible. `guesses` is (4, 3, T), the tracks' predicted corners."""
     unseen = table[tracks.UNSEEN]
     low, high = guesses[:2].min(axis=1), guesses[2:].max(axis=1)
     size = np.sqrt(geometry.area(guesses[:, kalman.LAST]))
     # A track with one detection has no velocity yet, so it may be anywhere near.
     reach = size * np.minimum(3 * unseen + table[tracks.JITTER] + _MAX_REACH * (table[tracks.HITS] < 2), _MAX_REACH)
+    reach[departed] = -0.2 * size[departed]  # whatever enters beside a track that has left is a newcomer
     reach[unseen > lost_seconds] = -np.inf
     regions = np.concatenate([low - reach, high + reach])
     parts = [_likeliest(*pairs, table, guesses, size, detections) for pairs in _within(regions, detections.corners)]
@@ -132,31 +130,3 @@ def worth_embedding(found: Candidates, table: np.ndarray, detections: Detections
     budget = math.ceil(max(2.0, count / 16) * min(max(30 * seconds - 0.25, 1.0), 8.0))
     chosen = (-urgency).argsort(kind="stable")[:budget]
     return chosen[urgency[chosen] > 1]
-
-
-def with_lookalikes(
-    found: Candidates, table: np.ndarray, looks: np.ndarray, detections: Detections, views: memory.Views, scene: Scene
-) -> Candidates:
-    """Add pairs of a hidden track and a detection that looks like it, wherever that is."""
-    out_of_sight = table[tracks.UNSEEN] > 0.25
-    hidden = (out_of_sight & (table[tracks.CLEAN_VIEWS] > 1)).nonzero()[0]
-    if not len(hidden):
-        return found
-    likeness = scene.likeness(views.embeddings @ memory.unit(looks[hidden, memory.CLEAN]).T)
-    likeness *= detections.classes[views.detections, None] == table[tracks.CLASS][hidden]
-    view, column = (likeness > _MIN_LIKENESS[0]).nonzero()
-    if not len(view):
-        return found
-    # Strangers look alike too, so a recall needs more the further it reaches, and never robs a track in view.
-    seen, last_places = views.detections[view], tracks.motion(table)[kalman.POSITION, :2, kalman.LAST]
-    distance = np.hypot(*(detections.shapes[:2, seen] - last_places[:, hidden[column]])) / detections.units[0, seen]
-    settled = (table[tracks.SEEN_SECONDS] > _SETTLED_SECONDS) & ~out_of_sight
-    free = np.bincount(found.detections, settled[found.tracks] & (found.affinity > 0.3), len(detections))[seen] == 0
-    allowed = free & (likeness[view, column] > np.interp(distance, (1, _FAR), _MIN_LIKENESS))
-    view, column = view[allowed], column[allowed]
-    if not len(view):
-        return found
-    added = Candidates(hidden[column], views.detections[view], 0.2 * likeness[view, column] - 0.2).ranked()
-    added = added.take(added.ranks() < _RECALLS_PER_DETECTION)
-    merged = Candidates(*map(np.concatenate, zip(found, added, strict=True)))
-    return merged.take(np.unique(merged.detections * table.shape[1] + merged.tracks, return_index=True)[1]).ranked()

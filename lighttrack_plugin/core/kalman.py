@@ -70,6 +70,11 @@ def correct(state: np.ndarray, innovation: np.ndarray, doubt: np.ndarray) -> Non
     variances *= 1 - gains[0]
 
 
+def was_faster(state: np.ndarray, unseen: np.ndarray, limit: np.ndarray) -> np.ndarray:
+    """Whether each track moved faster than its limit when it was last seen, before friction slowed its guess."""
+    return (np.abs(state[VELOCITY, :2, STEADY]) > limit * np.exp(-_FRICTION[:2, STEADY] * unseen)).any(axis=0)
+
+
 def move(state: np.ndarray, warp: np.ndarray) -> None:
     """Follow the picture through a (2, 3) affine map."""
     count = state.shape[-1]

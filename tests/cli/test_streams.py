@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -101,7 +102,8 @@ def test_stopping_leaves_the_results_so_far(camera, shared, tmp_path, cameras, s
     out, model = tmp_path / "out", shared / "models/yolox_nano.onnx"
     urls = [f"{camera.url}{number}" for number in range(cameras)]
     command = [sys.executable, "-m", "lighttrack_plugin.cli", "track", *urls, "--out", out, "--detector", model]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs ignore it
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c) as process:
         while process.poll() is None and len(list(out.glob("*.mp4"))) < cameras:
             time.sleep(0.05)
         process.send_signal(stop)

@@ -73,6 +73,29 @@ def test_twenty_people_pass_one_pillar(people, with_frames):
     assert len({only(ids) for ids in seen.values()}) == 20
 
 
+def car(colour):
+    picture = np.full((60, 120, 3), colour, np.uint8)
+    picture[8:25, 25:95] = picture[48:, 15:35] = picture[48:, 85:105] = 30
+    return picture
+
+
+@pytest.mark.parametrize("colours", [1, 6])
+@pytest.mark.parametrize("lanes", [1, 2])
+def test_cars_that_look_alike_are_each_counted(colours, lanes):
+    rng = np.random.default_rng(1)
+    cars = [car(colour) for colour in rng.choice(rng.integers(0, 255, (colours, 3)), 20)]
+    starts, lane = np.cumsum(rng.integers(18, 50, 20)), rng.integers(lanes, size=20)
+    script = [
+        {
+            who: box(abs(734 * lane[who] - 9 * (n - start)), 150 + 90 * lane[who], 120, 60)
+            for who, start in enumerate(starts)
+            if 0 <= n - start <= 81
+        }
+        for n in range(starts[-1] + 82)
+    ]
+    assert len({only(ids) for ids in ids_by_object(script, lambda who, _: cars[who]).values()}) == 20
+
+
 def test_trackers_updated_in_turn_equal_their_solo_runs():
     first, second = LightTrack(), LightTrack()
     together = [(first.update(*a), second.update(*b)) for a, b in zip(crowd(1), crowd(2), strict=True)]
