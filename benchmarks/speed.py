@@ -3,6 +3,7 @@
 Run on an idle machine: python benchmarks/speed.py --osnet-onnx runs/osnet.onnx
 """
 
+import json
 import subprocess
 import sys
 from collections import Counter
@@ -39,6 +40,7 @@ from lighttrack_plugin.training.recordings import record
 
 US, DEFAULT_PEER, BEST_PEER, PLOTTED = "lighttrack", "ul:tracktrack", "bm:occluboost+reid", "mot17-video"
 MORE_PEERS = ["ul:botsort", "bm:bytetrack", "bm:botsort", "bm:occluboost"]
+SHORT_RACE = 20  # frames of each sequence, for the peers other than the two yardsticks
 CROWDS = [(5, "1080p"), (50, "480p"), (50, "1080p"), (50, "4K"), (200, "1080p"), (500, "1080p"), (2000, "1080p")]
 STAGES = {
     "camera motion": (Camera, "follow"),
@@ -63,22 +65,28 @@ print(first, (time.perf_counter() - start) * 10, (psutil.Process().memory_info()
 """
 
 
-def real_video(osnet_onnx: Path | None, plot: Path) -> str:
+def real_video(osnet_onnx: Path | None, plot: Path, scores: Path | None) -> str:
     """ReID peers race apart, because their models push everyone else out of the processor's caches."""
     lineup = Lineup({}, {"reid": OSNET} | ({"reid-onnx": osnet_onnx} if osnet_onnx else {}))
     fast, reid = [YARDSTICK, DEFAULT_PEER], [f"bm:botsort+{model}" for model in lineup.reid_models]
     races = {PLOTTED: [fast, MORE_PEERS, [*reid, BEST_PEER]], "mot20": [fast, reid], "mot17-boxes": [fast]}
-    rows, points = [], {}
+    rows, times = [], {}
     for title, groups in races.items():
         for peers in groups:
-            results = run_suite(SUITES[title], [US, *peers], lineup)
+            parts = list(SUITES[title].sequences(SHARED / "data"))
+            if peers is not fast:
+                parts = [replace(part, last=part.first + SHORT_RACE - 1) for part in parts]
+            results = run_suite(SUITES[title], [US, *peers], lineup, parts)
             ours, slowest = results[US]["mean_ms"], results[US]["p99_ms"] / results[US]["median_ms"]
             for peer in peers:
                 theirs = results[peer]["mean_ms"]
                 rows.append([title, peer, f"{ours:.2f}", f"{theirs:.2f}", f"{ours / theirs:.3f}", f"{slowest:.1f}"])
             if title == PLOTTED:
-                points |= {name: (row["mean_ms"] / ours, row["HOTA"]) for name, row in results.items()}
-    draw_hota_against_time(points, US, PLOTTED, plot)
+                times |= {name: row["mean_ms"] / ours for name, row in results.items()}
+    if scores:
+        scored = json.loads(scores.read_text())[PLOTTED]
+        points = {name: (time, scored[name]["HOTA"]) for name, time in times.items() if name in scored}
+        draw_hota_against_time(points, US, PLOTTED, plot)
     return table(["Suite", "Peer", "Our ms", "Its ms", "Ratio", "Our p99 / median"], rows)
 
 
@@ -160,11 +168,12 @@ def frame_cache(cache: Path) -> str:
 def main(
     parts: str = "real,crowds,stages,start,cache",
     plot: Path = Path("runs/hota-time.png"),
+    scores: Annotated[Path | None, typer.Option(help="From suites.py --json: the HOTA for the plot.")] = None,
     cache: Path = Path("runs/cache"),
     osnet_onnx: Annotated[Path | None, typer.Option(help="From export_osnet.py: the ReID peer's best case.")] = None,
 ) -> None:
     sections = {
-        "real": lambda: real_video(osnet_onnx, plot),
+        "real": lambda: real_video(osnet_onnx, plot, scores),
         "crowds": crowds,
         "stages": lambda: stages("mot17-video"),
         "start": start_up,
