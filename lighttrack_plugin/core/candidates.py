@@ -118,7 +118,7 @@ def worth_embedding(found: Candidates, table: np.ndarray, detections: Detections
     runner_up = np.full(count, NO_AFFINITY)
     runner_up[second.detections] = second.affinity
     contested = runner_up[first.detections] > first.affinity - 0.35
-    returning = (owner[tracks.UNSEEN] > 1.5 * seconds) | (first.affinity < 0.4)
+    returning = tracks.missed_last_frame(owner, seconds) | (first.affinity < 0.4)
     young = owner[tracks.CLEAN_VIEWS] < 3
     waited = np.minimum(owner[tracks.UNEMBEDDED], 1.5)
 

@@ -14,7 +14,7 @@ _TAKEOVER_SECONDS = 1.0
 
 def in_view(table: np.ndarray, seconds: float) -> np.ndarray:
     """Which tracks have an id and were matched in the frame before."""
-    return (table[tracks.UNSEEN] < 1.5 * seconds) & (table[tracks.CONFIRMED] > 0)
+    return ~tracks.missed_last_frame(table, seconds) & (table[tracks.CONFIRMED] > 0)
 
 
 def favour_holders(gains: np.ndarray, holding: np.ndarray, takeovers: np.ndarray, seconds: float) -> np.ndarray:

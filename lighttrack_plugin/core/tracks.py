@@ -96,6 +96,11 @@ def correct(matched: np.ndarray, detections: Detections, chosen: np.ndarray, sec
     return innovation
 
 
+def missed_last_frame(table: np.ndarray, seconds: float) -> np.ndarray:
+    """To be asked after `predict`, when even a track in view has gone unseen for one step of `seconds`."""
+    return table[UNSEEN] > 1.5 * seconds
+
+
 def departed(table: np.ndarray, frame_size: tuple[int, int] | None, seconds: float) -> np.ndarray:
     """Which tracks missed the last frame and are heading out of the picture, if its size is known."""
     if frame_size is None:
@@ -103,7 +108,7 @@ def departed(table: np.ndarray, frame_size: tuple[int, int] | None, seconds: flo
     shapes, velocities = motion(table)[: kalman.POSITION_VARIANCE, :, kalman.STEADY]
     fronts = shapes[:2] + np.copysign(0.5 * np.exp(shapes[2:]), velocities[:2])
     outside = (fronts < 0) | (fronts > np.array(frame_size)[:, None])
-    return (outside[0] | outside[1]) & (table[UNSEEN] > 1.5 * seconds)
+    return (outside[0] | outside[1]) & missed_last_frame(table, seconds)
 
 
 def surviving(table: np.ndarray, seconds: float, step: float, lost_seconds: float, memory_seconds: float) -> np.ndarray:

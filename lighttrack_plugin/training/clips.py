@@ -32,6 +32,7 @@ class Clip:
     truth: np.ndarray  # (N,) each detection's row in `labels`, or -1
     camera: np.ndarray | None  # (frames, 3, 3)
     steadied: bool
+    frame_size: tuple[int, int] | None  # known to the tracker only when it gets frames
     embed_all: bool = False
 
 
@@ -64,7 +65,8 @@ def plain_clip(recording: Recording, detector: str, stride: int = 1, *, frames: 
     if not frames:
         boxes.embeddings = None
     truth = match_to_labels(boxes, labels)
-    return Clip(numbers, recording.frame_rate / stride, boxes, labels, truth, camera, camera is not None)
+    size = None if camera is None else recording.frame_size
+    return Clip(numbers, recording.frame_rate / stride, boxes, labels, truth, camera, camera is not None, size)
 
 
 def random_clip(recording: Recording, rng: np.random.Generator) -> Clip | None:
@@ -102,7 +104,8 @@ def random_clip(recording: Recording, rng: np.random.Generator) -> Clip | None:
     steadied = camera is not None or (with_looks and rng.random() < 0.7)
     told_rate = recording.frame_rate if rng.random() < 0.1 else rate  # users forget to say that they skip frames
     truth = match_to_labels(boxes, labels)
-    clip = Clip(numbers, told_rate, boxes, labels, truth, camera, steadied, embed_all=rng.random() < 0.2)
+    size = recording.frame_size if with_looks else None
+    clip = Clip(numbers, told_rate, boxes, labels, truth, camera, steadied, size, embed_all=rng.random() < 0.2)
     if rng.random() < 0.4:
         clip.numbers, clip.camera = numbers[::-1], None if camera is None else camera[::-1]
     if rng.random() < 0.5:
@@ -147,7 +150,10 @@ def _nearest_labels(boxes: Boxes, labels: np.ndarray, truth: np.ndarray) -> np.n
 
 
 def _mirror(clip: Clip) -> None:
-    clip.boxes.corners = clip.boxes.corners[:, [2, 1, 0, 3]] * (-1, 1, -1, 1)
-    clip.labels[:, BOX] = clip.labels[:, BOX][:, [2, 1, 0, 3]] * (-1, 1, -1, 1)
+    width = clip.frame_size[0] if clip.frame_size else 0
+    clip.boxes.corners, clip.labels[:, BOX] = (
+        corners[:, [2, 1, 0, 3]] * (-1, 1, -1, 1) + (width, 0, width, 0)
+        for corners in (clip.boxes.corners, clip.labels[:, BOX])
+    )
     if clip.camera is not None:
-        clip.camera = np.diag([-1, 1, 1]) @ clip.camera
+        clip.camera = np.array([[-1, 0, width], [0, 1, 0], [0, 0, 1]]) @ clip.camera

@@ -42,6 +42,7 @@ class Recording:
     detectors: dict[str, Boxes]
     label_embeddings: np.ndarray | None = None
     camera: np.ndarray | None = None  # (frames, 3, 3) from the first frame to each
+    frame_size: tuple[int, int] | None = None
 
 
 def frame_slices(frames: np.ndarray, numbers: np.ndarray | range) -> list[slice]:
@@ -61,6 +62,7 @@ def record(
     labels = tables.pop("labels")
     found = {name: Boxes(rows[:, 0], rows[:, 1:5], rows[:, 5]) for name, rows in sorted(tables.items())}
     recording = Recording(sequence.frame_rate, sequence.numbers(), labels, found)
+    recording.frame_size = sequence.width, sequence.height
     if sequence.has_frames:
         seen = cached(
             cache, fingerprint([], key, networks.spec.encoder_digest), lambda: _watch(sequence, recording, networks)

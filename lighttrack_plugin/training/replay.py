@@ -17,6 +17,7 @@ def replay(clip: Clip, networks: Networks, options: Mapping[str, Any]) -> Iterat
     """Each frame's step, with its detections' rows in the clip."""
     config = Config.from_options({"frame_rate": clip.frame_rate, "embed_all": clip.embed_all, **options})
     association = Association(config, networks)
+    association.frame_size = clip.frame_size
     boxes = clip.boxes
     rows = np.column_stack([boxes.corners, boxes.scores, np.zeros(len(boxes.scores))])
     warps: Any = [None] * len(clip.numbers)
