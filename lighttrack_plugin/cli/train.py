@@ -42,7 +42,11 @@ def train(
         list[Path] | None, Option(exists=True, help="Folders of which only frames 1 to N//2+1 may be used.")
     ] = None,
     seed: Annotated[int, Option(min=0)] = Plan.seed,
-    device: Annotated[str, Option(help="For the encoder: cpu, cuda or mps.")] = Plan.device,
+    device: Annotated[str, Option(help="cpu, cuda or mps.")] = Plan.device,
+    batch_scale: Annotated[
+        int, Option(min=1, max=64, help="Make every batch this many times larger, for a GPU.")
+    ] = Plan.batch_scale,
+    jobs: Annotated[int, Option(min=1, help="Processes that track the scorer's clips.")] = Plan.jobs,
     cache: Annotated[Path, Option(help="The folder for the frame cache and checkpoints.")] = Path("runs/cache"),
     overwrite: Annotated[bool, Option("--overwrite", help="Replace weights that are in --out.")] = False,
     as_json: flags.Json = False,
@@ -77,7 +81,9 @@ def train(
         teacher=teacher,
         detectors=tuple(detector or ()),
         seed=seed,
+        batch_scale=batch_scale,
         device=device,
+        jobs=jobs,
     )
     report = pipeline.train(plan, out, cache)
     if as_json:

@@ -35,4 +35,4 @@ def cached(folder: Path, key: str, build: Callable[[], Arrays]) -> Arrays:
             for name, array in arrays.items():
                 np.save(draft / name, array)
             draft.rename(entry)
-    return {file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in entry.glob("*.npy")}
+    return {file.stem: np.asarray(np.load(file, mmap_mode="c")) for file in entry.glob("*.npy")}

@@ -124,17 +124,8 @@ def _train_scorer(
         if embedder is None:
             model.save(embedder := Path(scratch))
         networks = load_networks(embedder, plan.device, "auto")
-    train_scorer(
-        model,
-        [record(sequence, networks, list(plan.detectors), cache) for sequence in sequences],
-        rounds=plan.rounds,
-        clips=plan.clips,
-        steps=plan.scorer_steps,
-        learning_rate=3e-3 * (1 if plan.from_scratch else _FINE_TUNING),
-        from_scratch=plan.from_scratch,
-        folder=progress,
-        seed=plan.seed,
-    )
+    recordings = [record(sequence, networks, list(plan.detectors), cache) for sequence in sequences]
+    train_scorer(model, recordings, plan, 3e-3 * (1 if plan.from_scratch else _FINE_TUNING), progress)
 
 
 def _train_as_published(model: Model, plan: Plan, sequences: list[Sequence], cache: Path, progress: Path) -> float:

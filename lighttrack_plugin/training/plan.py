@@ -1,6 +1,6 @@
 """What a training run is asked to do. Light to import, so that the command line can read its defaults."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
@@ -22,4 +22,6 @@ class Plan:
     teacher: Path | None = None
     detectors: tuple[Path, ...] = ()
     seed: int = 0
+    batch_scale: int = 1
     device: str = "cpu"
+    jobs: int = field(default=1, repr=False)  # changes no result, so a run may resume with another number
