@@ -3,7 +3,6 @@
 python benchmarks/retrieval.py
 """
 
-import dataclasses
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
@@ -44,7 +43,7 @@ def main(
     embedders = [lambda boxes, frame: ours.embed(frame, boxes), load_reid(OSNET)]
     results = {}
     for sequence in (part for title in ("mot17-video", "mot20") for part in SUITES[title].sequences(SHARED / "data")):
-        part = dataclasses.replace(sequence, first=1, last=sequence.first - 1) if first_half else sequence
+        part = sequence.first_half() if first_half else sequence
         results[sequence.name] = rank_1(part, embedders)
     results["Mean"] = np.mean(list(results.values()), axis=0)
     rows = [[name, *(f"{share:.1f}" for share in shares)] for name, shares in results.items()]

@@ -154,7 +154,7 @@ def frame_cache(cache: Path) -> str:
     """The first pass fills the cache. The second also reads every crop."""
     networks = load_networks(shipped_folder("default"), "cpu", "auto")
     folders = (folder for part in ("mot17", "mot20") for folder in sequence_folders(SHARED / "data" / part))
-    sequences = [replace(whole, last=whole.last // 2 + 1) for whole in map(Sequence.open, folders)]
+    sequences = [whole.first_half() for whole in map(Sequence.open, folders)]
     sequences += map(Sequence.open, sequence_folders(SHARED / "data/dancetrack/train"))
     for _ in range(2):
         start = perf_counter()

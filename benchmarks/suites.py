@@ -39,7 +39,7 @@ class Suite:
     def sequences(self, data: Path) -> Iterator[Sequence]:
         for sequence in map(Sequence.open, sequence_folders(data / self.folder)):
             if sequence.has_frames or not self.frames:
-                yield dataclasses.replace(sequence, first=sequence.last // 2 + 2 if self.second_half else 1)
+                yield dataclasses.replace(sequence, first=sequence.first_half().last + 1 if self.second_half else 1)
 
 
 SUITES = {

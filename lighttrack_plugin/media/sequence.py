@@ -3,7 +3,7 @@
 import configparser
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +47,10 @@ class Sequence:
             raise ValueError(f"{path / 'seqinfo.ini'} must give {', '.join(missing)} under [Sequence]")
         width, height, length = (int(facts[key]) for key in ("imWidth", "imHeight", "seqLength"))
         return cls(path, path.resolve().name, facts["frameRate"], width, height, 1, length, length, image_folder)
+
+    def first_half(self) -> "Sequence":
+        """The frames that the MOT benchmarks' usual split trains on."""
+        return replace(self, first=1, last=self.length // 2 + 1)
 
     @property
     def has_frames(self) -> bool:

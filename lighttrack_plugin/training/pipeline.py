@@ -68,7 +68,7 @@ def _split(plan: Plan) -> tuple[list[Sequence], list[Sequence]]:
         if not (folders := sequence_folders(path)):
             raise ValueError(f"{path} holds no MOTChallenge folder, with gt/gt.txt in it")
         for sequence in map(Sequence.open, folders):
-            last = sequence.last // 2 + 1 if halved else sequence.last
+            last = sequence.first_half().last if halved else sequence.last
             cut = last - int(plan.validation_share * last)
             training.append(replace(sequence, last=cut))
             if cut < last:
