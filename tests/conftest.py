@@ -1,12 +1,21 @@
 """Fixtures that every test folder shares."""
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
 
 # The hosts read these when they are imported, and child processes inherit them.
 os.environ.update(YOLO_OFFLINE="true", YOLO_AUTOINSTALL="false", ORT_DISABLE_TELEMETRY="1")
+
+BOXMOT_INSTALLS = sys.version_info < (3, 14)
+collect_ignore = [] if BOXMOT_INSTALLS else ["hosts/test_boxmot.py"]
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("boxmot") and not BOXMOT_INSTALLS:
+        pytest.skip("boxmot installs only on Python 3.13 or older")
 
 
 @pytest.fixture(scope="session")

@@ -6,14 +6,12 @@ import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import typer
 
 INTERRUPTED = "interrupted"
 _EXPECTED = (ValueError, OSError, ModuleNotFoundError)
-
-Item = TypeVar("Item")
 
 
 def reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
@@ -68,7 +66,9 @@ def print_table(cells: list[list[str]]) -> None:
 
 
 @contextmanager
-def progress(items: Iterable[Item], title: str, total: int | None, shown: bool = True) -> Iterator[Iterable[Item]]:
+def progress[Item](
+    items: Iterable[Item], title: str, total: int | None, shown: bool = True
+) -> Iterator[Iterable[Item]]:
     """The items, with a bar while they last if standard error is a terminal."""
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn

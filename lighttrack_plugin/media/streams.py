@@ -18,7 +18,7 @@ _RETRY_SECONDS = 0.5
 _WAITING_FRAMES = 16
 
 # One connection's frames: BGR pixels, and seconds on the sender's clock if it has one.
-Connection = Generator[tuple[np.ndarray, float | None], None, None]
+Connection = Generator[tuple[np.ndarray, float | None]]
 
 
 def is_url(text: str) -> bool:

@@ -8,7 +8,7 @@ import pytest
 
 from lighttrack_plugin.media.video import video_facts
 
-TRACKERS = "lighttrack,bytetrack,bm:botsort"
+TRACKERS = "lighttrack,bytetrack,ul:botsort"
 
 
 def test_with_labels_it_scores_and_the_report_keeps_names_as_text(lighttrack, walkers):

@@ -10,7 +10,11 @@ from lighttrack_plugin.media.detectors import DetectorSettings, open_detector
 from lighttrack_plugin.media.sources import Frame, open_source
 
 ULTRALYTICS = [f"ul:{name}" for name in ("bytetrack", "botsort", "tracktrack", "ocsort", "deepocsort", "fasttrack")]
-BOXMOT = ["bm:bytetrack", "bm:botsort", "bm:boosttrack", "bm:occluboost", "bm:deepocsort", "bm:hybridsort", "ocsort"]
+BOXMOT = ["bm:bytetrack", "bm:botsort", "bm:boosttrack", "bm:occluboost", "bm:deepocsort", "bm:hybridsort", "bm:ocsort"]
+
+
+def of_boxmot(*values):
+    return pytest.param(*values, marks=pytest.mark.boxmot)
 
 
 def ids_by_tracker(lineup, names, source):
@@ -20,13 +24,15 @@ def ids_by_tracker(lineup, names, source):
 
 
 @pytest.mark.parametrize("with_frames", [True, False])
-def test_every_peer_follows_two_walkers(walkers, with_frames):
+@pytest.mark.parametrize("names", [[*ULTRALYTICS, "ocsort"], of_boxmot(BOXMOT)])
+def test_every_peer_follows_two_walkers(walkers, names, with_frames):
     source = open_source(str(walkers), range(1, 9))
     source = source if with_frames else dataclasses.replace(source, read=None)
-    names = [*ULTRALYTICS, *BOXMOT, "bm:ocsort", *["bm:sfsort"] * with_frames]
+    names = names + ["bm:sfsort"] * (with_frames and names == BOXMOT)
     assert ids_by_tracker(Lineup(), names, source) == dict.fromkeys(names, 2)
 
 
+@pytest.mark.boxmot
 def test_peers_take_osnet_and_survive_a_frame_without_detections(shared, walkers):
     lines = (walkers / "det/det.txt").read_text().splitlines()
     (walkers / "det/det.txt").write_text("\n".join(lines[:8]))
@@ -39,7 +45,7 @@ def test_peers_take_osnet_and_survive_a_frame_without_detections(shared, walkers
     ("name", "cause"),
     [
         ("ul:sort", "it has botsort"),
-        ("bm:strongsort", "needs a ReID model"),
+        of_boxmot("bm:strongsort", "needs a ReID model"),
         ("botsort+reid", "--reid FILE"),
         ("xx:botsort", "prefix"),
         ("lighttrack+use_encodr=false", "did you mean use_encoder"),

@@ -26,7 +26,9 @@ def assert_one_id_lasts(output, prefix=""):
     assert set.intersection(*ids[3:])  # a track may take a few frames to be confirmed
 
 
-@pytest.mark.parametrize("name", ["track_with_ultralytics.py", "track_with_boxmot.py"])
+@pytest.mark.parametrize(
+    "name", ["track_with_ultralytics.py", pytest.param("track_with_boxmot.py", marks=pytest.mark.boxmot)]
+)
 def test_hosts(example, name, yolo11n, clip):
     assert_one_id_lasts(example(name, yolo11n, clip.video()))
 

@@ -64,6 +64,6 @@ def test_a_missing_host_is_told_with_the_install_command():
 
 def test_the_extras_install_the_supported_versions():
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
-    requirements = [requirement for extra in project["optional-dependencies"].values() for requirement in extra]
+    requirements = [line.split(";")[0] for extra in project["optional-dependencies"].values() for line in extra]
     for host, versions in SUPPORTED.items():
         assert {requirement for requirement in requirements if requirement.startswith(host)} == {host + versions}
