@@ -43,9 +43,6 @@ def train(
     ] = None,
     seed: Annotated[int, Option(min=0)] = Plan.seed,
     device: Annotated[str, Option(help="cpu, cuda or mps.")] = Plan.device,
-    batch_scale: Annotated[
-        int, Option(min=1, max=64, help="Make every batch this many times larger, for a GPU.")
-    ] = Plan.batch_scale,
     jobs: Annotated[int, Option(min=1, help="Processes that track the scorer's clips.")] = Plan.jobs,
     cache: Annotated[Path, Option(help="The folder for the frame cache and checkpoints.")] = Path("runs/cache"),
     overwrite: Annotated[bool, Option("--overwrite", help="Replace weights that are in --out.")] = False,
@@ -81,7 +78,6 @@ def train(
         teacher=teacher,
         detectors=tuple(detector or ()),
         seed=seed,
-        batch_scale=batch_scale,
         device=device,
         jobs=jobs,
     )

@@ -22,6 +22,5 @@ class Plan:
     teacher: Path | None = None
     detectors: tuple[Path, ...] = ()
     seed: int = 0
-    batch_scale: int = 1
     device: str = "cpu"
     jobs: int = field(default=1, repr=False)  # changes no result, so a run may resume with another number

@@ -39,7 +39,7 @@ def train_scorer(model: Model, recordings: list[Recording], plan: Plan, learning
             model.scorer.centre, model.scorer.scale = own.mean(dim=0), 1 / (own.std(dim=0) + 0.05)
         optimise(
             model.scorer.to(plan.device),
-            partial(batch_loss, model.scorer, pool, BATCH * plan.batch_scale),
+            partial(batch_loss, model.scorer, pool),
             steps=int(plan.scorer_steps * share) + 1,
             checkpoint=folder / f"scorer-{number}.safetensors",
             seed=seed,
@@ -57,11 +57,11 @@ def _collect(model: Model, untrained: bool, recordings: list[Recording], clips: 
         return Collector(recordings, model.spec, scorer, seed).collect(clips, jobs)
 
 
-def batch_loss(scorer: PairScorer, pool: list[Samples], size: int, step: int, rng: np.random.Generator) -> torch.Tensor:
+def batch_loss(scorer: PairScorer, pool: list[Samples], step: int, rng: np.random.Generator) -> torch.Tensor:
     lengths = np.array([len(part["targets"]) for part in pool])
     picks = [
         torch.from_numpy(rng.integers(length, size=count)).to(scorer.centre.device)
-        for length, count in zip(lengths, rng.multinomial(size, lengths / lengths.sum()), strict=True)
+        for length, count in zip(lengths, rng.multinomial(BATCH, lengths / lengths.sum()), strict=True)
     ]
     tokens, targets = (
         torch.cat([part[name].index_select(0, pick) for part, pick in zip(pool, picks, strict=True)])
