@@ -10,6 +10,7 @@ from lighttrack_plugin.core import (
     candidates,
     geometry,
     kalman,
+    likeness,
     loyalty,
     matching,
     memory,
@@ -49,8 +50,11 @@ class Association:
     """All that a tracker knows between frames, but for the camera."""
 
     def __init__(self, config: Config, networks: Networks) -> None:
+        spec = networks.spec
+        if not spec.as_published and spec.features != pairs.FEATURES:
+            raise ValueError(f"these weights read {spec.features} values a pair, not {pairs.FEATURES}; train them anew")
         self.config, self.networks = config, networks
-        self.learned = config.use_scorer and not networks.spec.as_published  # the scorer that sees rivals is on
+        self.learned = config.use_scorer and not spec.as_published  # the scorer that sees rivals is on
         self.table = np.empty((tracks.ROWS, 0))
         self.looks = np.empty((0, memory.SLOTS, 0), np.float32)
         self.scale, self.scene = ScoreScale(), Scene()
@@ -95,6 +99,7 @@ class Association:
                 self.table, matched.tracks, detections.shapes[:2].take(matched.detections, axis=1)
             )
         owners, corners = self._update_tracks(matched, detections, verdict[GAINS], seconds)
+        tracks.update_belief(self.table, owners, verdict[REAL])
         if views is not None:
             self._remember(owners[views.detections], views.embeddings)
         ids = self._report(owners, detections, verdict)
@@ -120,10 +125,10 @@ class Association:
         self, detections: Detections, guesses: np.ndarray, seconds: float, embed: Embed | None
     ) -> tuple[candidates.Candidates, memory.Views | None]:
         config, published = self.config, self.networks.spec.as_published
-        departed = tracks.departed(self.table, self.frame_size, seconds)
         if published:
             found = candidates.every_pair(self.table.shape[1], len(detections))
         else:
+            departed = tracks.departed(self.table, self.frame_size, seconds)
             found = candidates.by_motion(self.table, guesses, detections, config.lost_seconds + seconds, departed)
         if embed is None:
             return found, None
@@ -154,7 +159,9 @@ class Association:
         """A verdict on each pair, then on each detection alone."""
         count = len(detections)
         if self.learned:
-            looks = views and pairs.compare_looks(found, self.table, self.looks, views, count, self.scene)
+            looks = None
+            if self.looks.shape[2]:
+                looks = likeness.describe(found, self.table, self.looks, views, count, self.scene, seconds)
             scene = pairs.describe_scene(self.scene, seconds, self.scale.typical, count, steadied)
             described = pairs.describe(found, self.table, guesses, detections, looks, scene)
             return described, expit(self.networks.score(*described))

@@ -52,7 +52,7 @@ def remember_average(memory: np.ndarray, table: np.ndarray, owners: np.ndarray, 
     """The ablation's baseline: a moving average and nothing else."""
     rate = np.where(table[tracks.VIEWS][owners], _MOVING_AVERAGE_RATE, 1.0)[:, None]
     memory[owners, MEAN] += rate * (embeddings - memory[owners, MEAN])
-    memory[owners, 0] = unit(memory[owners, MEAN])
+    memory[owners, :RECENT_VIEWS] = unit(memory[owners, MEAN])[:, None]
     table[tracks.VIEWS][owners] += 1
     table[tracks.UNREMEMBERED][owners] = 0
 

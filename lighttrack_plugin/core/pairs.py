@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lighttrack_plugin.core import geometry, kalman, memory, tracks
+from lighttrack_plugin.core import geometry, kalman, tracks
 from lighttrack_plugin.core.candidates import Candidates
 from lighttrack_plugin.core.detections import Detections
 from lighttrack_plugin.core.scene import Scene
@@ -14,25 +14,25 @@ RIVALS_PER_SIDE = 3
 # Rows of the features. Trained weights depend on this order.
 IOUS = slice(0, 3)  # with each guess
 OFFSETS = slice(3, 15)  # from each guess, along each axis
-TRACK = slice(15, 32)
-SPEED = slice(32, 34)
-SPREAD, PAIRED = 34, 35
-LOOKS = slice(36, 41)  # known, likeness to the mean and to the nearest view; known, likeness to the clean mean
-MARGINS = slice(41, 43)  # over the best other pair of its detection and of its track
-STRENGTH = 43
-OVERLAPS = slice(44, 48)
-SIZE = slice(48, 50)  # against the frame's other detections
-SCENE = slice(50, 58)
-FEATURES = 58
+TRACK = slice(15, 33)
+SPEED = slice(33, 35)
+SPREAD, PAIRED = 35, 36
+LOOKS = slice(37, 45)  # five values on the detection's own view, then three on its holder's
+MARGINS = slice(45, 47)  # over the best other pair of its detection and of its track
+STRENGTH = 47
+OVERLAPS = slice(48, 52)
+SIZE = slice(52, 54)  # against the frame's other detections
+SCENE = slice(54, 62)
+FEATURES = 62
 
 # The features go through arcsinh, which is linear below 1 / scale and logarithmic above.
 _SCALES = np.ones((FEATURES, 1), np.float32)
 _SCALES[OFFSETS] = 15
-_SCALES[TRACK, 0] = [15, 3, 3, 3, 0.5, 3, 0.5, 0.5, 1, 1, 1, 1, 15, 15, 1, 1, 1]
+_SCALES[TRACK, 0] = [15, 3, 3, 3, 0.5, 3, 0.5, 0.5, 1, 1, 1, 1, 15, 15, 1, 1, 1, 1]
 _SCALES[SPEED] = _SCALES[SPREAD] = _SCALES[MARGINS] = 3
 _SCALES[SCENE, 0] = [30, 1, 15, 1, 0.2, 1, 1, 1]
 # Training clips run for half a minute at most, so longer counts must look like those.
-_CEILINGS = np.array([20, 2, 4, 8, 200, 8, 20, 20, 1, 2, 2, 1, 2, 2, 1, 1, 4], float)[:, None]
+_CEILINGS = np.array([20, 2, 4, 8, 200, 8, 20, 20, 1, 2, 2, 1, 2, 2, 1, 1, 4, 1], float)[:, None]
 _STEPS = np.arange(RIVALS_PER_SIDE)[:, None]
 
 
@@ -86,23 +86,6 @@ def describe_scene(scene: Scene, seconds: float, typical_score: float, count: in
     """`steadied` says whether camera motion was taken out."""
     margin = (scene.same - scene.lookalike) / scene.contrast
     return [min(seconds, 1), typical_score, scene.jitter, steadied, min(count, 60), scene.contrast, margin, scene.same]
-
-
-def compare_looks(
-    found: Candidates, table: np.ndarray, looks: np.ndarray, views: memory.Views, count: int, scene: Scene
-) -> np.ndarray:
-    """(5, P) the LOOKS features, zero where either side has no embedding."""
-    rows = views.rows(count)[found.detections]
-    known = ((rows >= 0) & (table[tracks.VIEWS][found.tracks] > 0)).nonzero()[0]
-    remembered, embeddings = looks[found.tracks[known]], views.embeddings[rows[known], :, None]
-    remembered[:, memory.MEAN :] = memory.unit(remembered[:, memory.MEAN :])
-    likeness = np.maximum(scene.likeness((remembered @ embeddings)[..., 0]), -1.0).T
-    has_clean = table[tracks.CLEAN_VIEWS][found.tracks[known]] > 0
-    result = np.zeros((5, len(rows)))
-    result[0, known], result[3, known] = 1, has_clean
-    result[1, known], result[2, known] = likeness[memory.MEAN], likeness[: memory.RECENT_VIEWS].max(axis=0)
-    result[4, known] = likeness[memory.CLEAN] * has_clean
-    return result
 
 
 def _rivals(found: Candidates, detection_count: int) -> np.ndarray:

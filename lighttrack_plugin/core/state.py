@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from lighttrack_plugin.core import tracks
 from lighttrack_plugin.core.association import Association
 from lighttrack_plugin.core.camera import Camera
 from lighttrack_plugin.core.scene import Scene, ScoreScale
@@ -37,6 +38,8 @@ def snapshot(association: Association, camera: Camera) -> Snapshot:
 
 def restore(association: Association, camera: Camera, saved: Snapshot) -> None:
     facts, arrays = saved[0], {name: array.copy() for name, array in saved[1].items()}
+    if len(arrays["table"]) != tracks.ROWS:
+        raise ValueError(f"the saved state has {len(arrays['table'])} values a track, not {tracks.ROWS}")
     association.scale, association.scene = ScoreScale(tuple(facts["score_sums"])), Scene(**facts["scene"])
     size = facts["frame_size"]
     association.frame_size = (size[0], size[1]) if size else None

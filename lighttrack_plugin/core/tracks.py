@@ -31,11 +31,12 @@ TENTATIVE_SECONDS = 0.11  # how long a track that was never reported may go unse
     TRUST,  # how sure the scorer was of the last match
     OUTBID,  # how strongly it has lately wanted detections that went to other tracks
     TAKEOVERS,  # how often it has lately taken a detection from a track that was in view
+    BELIEF,  # how real the scorer has lately found its boxes
     CLASS,
     ID,  # 0 until the track is first reported
     SERIAL,  # counts every track, reported or not
     _MOTION,
-) = range(21)
+) = range(22)
 ROWS = _MOTION + math.prod(kalman.SHAPE)
 
 
@@ -78,7 +79,7 @@ def correct(matched: np.ndarray, detections: Detections, chosen: np.ndarray, sec
     state, shapes = motion(matched), detections.shapes.take(chosen, axis=1)
     strength, cover = detections.strength[chosen], detections.overlaps[COVERED][chosen]
     innovation = shapes[:, None] - state[kalman.POSITION]
-    kalman.correct(state, innovation, (1 + 3 * np.maximum(1 - strength, 0.0) + 0.5 * cover) ** 2)
+    kalman.correct(state, innovation, (1 + 3 * np.maximum(1 - strength, 0.0) + 2 * cover) ** 2)
 
     surprise = np.abs(innovation[:, kalman.AGILE] / detections.units.take(chosen, axis=1)).sum(axis=0)
     jumped = (surprise > _JUMP) & (matched[UNSEEN] > 2.5 * seconds)
@@ -94,6 +95,11 @@ def correct(matched: np.ndarray, detections: Detections, chosen: np.ndarray, sec
     matched[SEEN_SECONDS] += seconds
     matched[STRENGTH], matched[COVER], matched[CLASS] = strength, cover, detections.classes[chosen]
     return innovation
+
+
+def update_belief(table: np.ndarray, owners: np.ndarray, realness: np.ndarray) -> None:
+    belief = table[BELIEF]
+    belief[owners] += np.maximum(1 / table[HITS][owners], 0.2) * (realness - belief[owners])
 
 
 def missed_last_frame(table: np.ndarray, seconds: float) -> np.ndarray:

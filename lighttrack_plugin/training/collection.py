@@ -23,7 +23,7 @@ from lighttrack_plugin.training.sampling import sample_pairs
 
 INVENTED_SHARE = 0.16
 # Of the clips from recordings: with pixels, with real detections only, with labels only.
-_SHARES = np.array([0.47, 0.41, 0.12])
+_SHARES = np.array([0.56, 0.34, 0.1])
 
 
 class ScorerOnly:

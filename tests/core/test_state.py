@@ -58,12 +58,14 @@ def test_format_version_1_opens_whole():
 def test_bad_files_are_named(midway, tmp_path):
     path = tmp_path / "state"
     midway.save(path)
+    facts, arrays = state.read(path)
     for write, cause in [
         (lambda: path.write_bytes(path.read_bytes()[:-9]), "cut short"),
         (lambda: path.write_bytes(pickle.dumps(midway)), "not a lighttrack-state file"),
         (lambda: save_file({"a": np.zeros(1)}, path), "not a lighttrack-state file"),
         (lambda: tensor_file.write(path, state.FORMAT, 2, {}, {}), "version 2.*upgrade"),
         (lambda: tensor_file.write(path, state.FORMAT, 1, {}, {}), "damaged"),
+        (lambda: state.write(path, facts, arrays | {"table": arrays["table"][1:]}), "values a track"),
     ]:
         write()
         with pytest.raises(ValueError, match=cause):

@@ -75,6 +75,14 @@ def test_newer_weights_are_named(tmp_path):
         LightTrack(weights=tmp_path)
 
 
+def test_weights_for_other_features_are_named(tmp_path):
+    folder = shutil.copytree(weights.shipped_folder("default"), tmp_path / "weights")
+    facts, arrays = tensor_file.read(folder / weights.TENSORS, weights.FORMAT, weights.VERSION)
+    tensor_file.write(folder / weights.TENSORS, weights.FORMAT, weights.VERSION, facts | {"features": 9}, arrays)
+    with pytest.raises(ValueError, match="read 9 values a pair"):
+        LightTrack(weights=folder)
+
+
 def test_no_telemetry_and_no_change_to_the_process(tmp_path):
     """With telemetry on, ONNX Runtime writes a device id and a queue of events under the home folder."""
     program = (
