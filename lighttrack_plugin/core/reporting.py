@@ -9,7 +9,8 @@ from lighttrack_plugin.models.weights import LASTING, MATCH, REAL
 
 _SURE_STRENGTH = 0.6  # a lone box this strong is believed, however unlike the training data it is
 _WEAK_STRENGTH = 0.45  # a box this weak must come again before it gets an id
-_NAMING_MARGIN = 0.3  # a wrong id outlasts a wrong box
+_NAMING_MARGIN = 0.25  # a wrong id outlasts a wrong box
+_NEWNESS, _NEWNESS_FALL = 0.8, 0.2  # the second is per second in view, so that doubt cannot hide an object for good
 
 
 def worth(verdict: np.ndarray, detections: Detections) -> np.ndarray:
@@ -31,4 +32,5 @@ def deserves_id(
     repeated = (table[tracks.HITS][owners] > 2) | (table[tracks.SEEN_SECONDS][owners] > 0.15)
     proven = (detections.strength > _WEAK_STRENGTH) | repeated
     # While it may yet be a known object, a new id would be a switch.
-    return proven & (chance * verdict[MATCH] >= config.report_confidence + _NAMING_MARGIN)
+    new = verdict[MATCH] * verdict[LASTING] > _NEWNESS - _NEWNESS_FALL * table[tracks.SEEN_SECONDS][owners]
+    return proven & new & (chance >= config.report_confidence + _NAMING_MARGIN)
