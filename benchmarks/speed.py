@@ -25,7 +25,7 @@ from scenes import SIZES, walkers
 from suites import OSNET, SHARED, SUITES, YARDSTICK, run_suite, table
 from torch.utils.flop_counter import FlopCounterMode
 
-from lighttrack_plugin.core import candidates, matching, pairs
+from lighttrack_plugin.core import candidates, likeness, matching, pairs
 from lighttrack_plugin.core.camera import Camera
 from lighttrack_plugin.evaluation.race import Race
 from lighttrack_plugin.evaluation.trackers import Lineup
@@ -46,6 +46,7 @@ STAGES = {
     "camera motion": (Camera, "follow"),
     "crops and encoder": (OnnxNetworks, "embed"),
     "plausible pairs": (candidates, "by_motion"),
+    "comparing looks": (likeness, "describe"),
     "pair features": (pairs, "describe"),
     "scorer": (OnnxNetworks, "score"),
     "assignment": (matching, "assign"),

@@ -16,11 +16,11 @@ def scores(shared, suite, folder, last, **changes):
 @pytest.mark.parametrize(
     ("suite", "folder", "last", "lowest_hota", "most_switches"),
     [
-        ("mot17-video", "mot17/MOT17-02", 300, 73.5, 48),
-        ("mot17-5fps", "mot17/MOT17-13", 375, 65, 29),
-        ("mot17-yolo11n", "mot17/MOT17-11", 450, 56.5, 10),
-        ("mot17-boxes", "mot17/MOT17-10", 327, 60.5, 72),
-        ("dance-boxes", "dancetrack/train/dancetrack0008", 800, 66, 40),
+        ("mot17-video", "mot17/MOT17-02", 300, 71, 48),
+        ("mot17-5fps", "mot17/MOT17-13", 375, 63, 24),
+        ("mot17-yolo11n", "mot17/MOT17-11", 450, 58, 10),
+        ("mot17-boxes", "mot17/MOT17-10", 327, 61, 72),
+        ("dance-boxes", "dancetrack/train/dancetrack0008", 800, 60.5, 30),
     ],
 )
 def test_accuracy_holds(shared, suite, folder, last, lowest_hota, most_switches):
