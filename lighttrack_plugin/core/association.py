@@ -270,4 +270,9 @@ class Association:
             self.table[tracks.ID][owners[named]] = ids[named]
             self.table[tracks.CONFIRMED][owners[named]] = 1
             self.last_id += count
-        return ids * (named | (chance >= self.config.report_confidence))
+        shown, withheld = chance >= self.config.report_confidence, self.table[tracks.WITHHELD][owners]
+        if self.learned:
+            shown &= reporting.sure_of_id(withheld, verdict, detections, self.config.id_confidence, seconds)
+        shown |= named
+        self.table[tracks.WITHHELD][owners] = (withheld + seconds) * ((ids > 0) & ~shown)
+        return ids * shown

@@ -52,6 +52,13 @@ class Config:
         limits=(0, 1),
         search=(0.1, 0.5),
     )
+    id_confidence: float = _option(
+        0.75,
+        float,
+        "How sure the scorer must be of an id to show it again after a break. Higher: fewer switches, more misses.",
+        limits=(0, 1),
+        search=(0.3, 0.9),
+    )
     match_confidence: float = _option(
         0.43,
         float,

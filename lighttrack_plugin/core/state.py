@@ -12,7 +12,7 @@ from lighttrack_plugin.core.camera import Camera
 from lighttrack_plugin.core.scene import Scene, ScoreScale
 from lighttrack_plugin.models import tensor_file
 
-FORMAT, VERSION = "lighttrack-state", 1
+FORMAT, VERSION = "lighttrack-state", 2
 
 Snapshot = tuple[dict[str, Any], dict[str, np.ndarray]]
 
@@ -38,6 +38,8 @@ def snapshot(association: Association, camera: Camera) -> Snapshot:
 
 def restore(association: Association, camera: Camera, saved: Snapshot) -> None:
     facts, arrays = saved[0], {name: array.copy() for name, array in saved[1].items()}
+    if len(arrays["table"]) == tracks.ROWS - 1:  # version 1
+        arrays["table"] = np.insert(arrays["table"], tracks.WITHHELD, 0, axis=0)
     if len(arrays["table"]) != tracks.ROWS:
         raise ValueError(f"the saved state has {len(arrays['table'])} values a track, not {tracks.ROWS}")
     association.scale, association.scene = ScoreScale(tuple(facts["score_sums"])), Scene(**facts["scene"])

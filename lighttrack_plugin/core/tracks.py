@@ -35,8 +35,9 @@ TENTATIVE_SECONDS = 0.11  # how long a track that was never reported may go unse
     CLASS,
     ID,  # 0 until the track is first reported
     SERIAL,  # counts every track, reported or not
+    WITHHELD,  # seconds for which its boxes have not been shown; a spell out of sight counts as one step
     _MOTION,
-) = range(22)
+) = range(23)
 ROWS = _MOTION + math.prod(kalman.SHAPE)
 
 
@@ -92,6 +93,7 @@ def correct(
     matched[SURPRISE] = np.minimum(surprise, 2.0)
     matched[JITTER] += rate * (matched[SURPRISE] - matched[JITTER])
     matched[MEAN_STRENGTH] += np.minimum(rate, 0.5) * (strength - matched[MEAN_STRENGTH])
+    matched[WITHHELD] = np.maximum(matched[WITHHELD], seconds * missed_last_frame(matched, seconds))
     matched[UNSEEN] = 0
     matched[HITS] += 1
     matched[SEEN_SECONDS] += seconds

@@ -33,9 +33,9 @@ def read(path: Path, kind: str, version: int, *, arrays: bool = True) -> tuple[d
             metadata = file.metadata() or {}
             if metadata.get("format") != kind:
                 raise ValueError(f"{path} is not a {kind} file")
-            if metadata.get("version") != str(version):
+            if metadata.get("version") not in map(str, range(1, version + 1)):
                 raise ValueError(
-                    f"{path} has format version {metadata.get('version')}, and this release reads {version}; "
+                    f"{path} has format version {metadata.get('version')}, and this release reads up to {version}; "
                     "upgrade LightTrack"
                 )
             return json.loads(metadata["facts"]), {name: file.get_tensor(name) for name in arrays * file.keys()}
