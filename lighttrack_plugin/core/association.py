@@ -18,6 +18,7 @@ from lighttrack_plugin.core import (
     recall,
     reporting,
     tracks,
+    urgency,
 )
 from lighttrack_plugin.core.config import Config
 from lighttrack_plugin.core.detections import IOU, Detections
@@ -59,6 +60,7 @@ class Association:
         self.looks = np.empty((0, memory.SLOTS, 0), np.float32)
         self.scale, self.scene = ScoreScale(), Scene()
         self.frame_size: tuple[int, int] | None = None
+        self.extent = np.array([1, 1, -1, -1]) * np.inf  # the corners around every box so far
         self.last_id = self.last_serial = 0
         self.ended_ids = np.empty(0, np.int64)
 
@@ -122,11 +124,19 @@ class Association:
         if len(ended):
             self.table, self.looks = self.table.compress(alive, axis=1), self.looks.compress(alive, axis=0)
 
+    def _picture(self, detections: Detections) -> np.ndarray:
+        """The picture's corners. Without frames, it ends where the boxes have ended so far."""
+        if self.frame_size:
+            return np.array([0, 0, *self.frame_size])
+        np.minimum(self.extent[:2], detections.corners[:2].min(axis=1), out=self.extent[:2])
+        np.maximum(self.extent[2:], detections.corners[2:].max(axis=1), out=self.extent[2:])
+        return self.extent
+
     def _find_candidates(
         self, detections: Detections, guesses: np.ndarray, seconds: float, embed: Embed | None
     ) -> tuple[candidates.Candidates, memory.Views | None, np.ndarray | float]:
         """The pairs, the embeddings, and how far each pair may fall short of the match confidence."""
-        config, departed = self.config, tracks.departed(self.table, self.frame_size, seconds)
+        config, departed = self.config, tracks.departed(self.table, self._picture(detections), seconds)
         if self.networks.spec.as_published:
             found = candidates.every_pair(self.table.shape[1], len(detections))
         else:
@@ -136,7 +146,7 @@ class Association:
         if config.embed_all:
             chosen = np.arange(len(detections))
         else:
-            chosen = candidates.worth_embedding(found, self.table, detections, seconds)
+            chosen = urgency.worth_embedding(found, self.table, detections, seconds)
         if not len(chosen):
             return found, None, 0.0
         embeddings = embed(detections.corners.take(chosen, axis=1), detections.index[chosen])

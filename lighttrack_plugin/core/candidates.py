@@ -1,13 +1,12 @@
-"""Which pairs of a track and a detection are worth scoring, and which detections are worth embedding."""
+"""Which pairs of a track and a detection are worth scoring."""
 
-import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from lighttrack_plugin.core import geometry, kalman, tracks
-from lighttrack_plugin.core.detections import COVERED, IOU_WITH_STRONGER, Detections
+from lighttrack_plugin.core.detections import Detections
 
 _MAX_REACH = 4.0  # box sizes around a track's guesses
 _MAX_LOG_HEIGHT_RATIO = 0.8
@@ -15,8 +14,6 @@ _OUTCLASSED = 0.45  # a pair this far behind better options on both sides is not
 _PAIRS_PER_DETECTION = 5
 _PAIRS_AT_ONCE = 500_000
 MAX_PUBLISHED_PAIRS = 500_000
-_STALE_SECONDS = 0.5
-_FULL_BATCH, _BATCH_URGENCY = 4, 8.0
 NO_AFFINITY = -9.0
 
 
@@ -106,33 +103,3 @@ def _may_change_class(track: np.ndarray, detection: np.ndarray, overlap: np.ndar
     """A car may be called a truck where it stands, unless either side has as good a partner in its own class."""
     own = overlap * same
     return (overlap > 0.4) & (np.maximum(_best(track, own)[track], _best(detection, own)[detection]) < overlap - 0.3)
-
-
-def worth_embedding(found: Candidates, table: np.ndarray, detections: Detections, seconds: float) -> np.ndarray:
-    """The few detections whose looks matter most now: those in doubt, and those whose track's memory is stale.
-
-    The budget follows video time, so a low frame rate embeds more in each frame.
-    """
-    count, ranks = len(detections), found.ranks()
-    first, second = found.take(ranks == 0), found.take(ranks == 1)
-    owner = table[: tracks.CLASS].take(first.tracks, axis=1)
-    runner_up = np.full(count, NO_AFFINITY)
-    runner_up[second.detections] = second.affinity
-    contested = runner_up[first.detections] > first.affinity - 0.35
-    returning = tracks.missed_last_frame(owner, seconds) | (first.affinity < 0.4)
-    young = owner[tracks.CLEAN_VIEWS] < 3
-    waited = np.minimum(owner[tracks.UNEMBEDDED], 1.5)
-
-    unexplained = np.ones(count, bool)
-    unexplained[first.detections] = returning
-    urgency = 4.0 * unexplained
-    urgency[first.detections] += waited / _STALE_SECONDS * (1 + 4 * contested + 3 * young)
-    # Covered, weak and doubled boxes show little of their object.
-    urgency *= np.minimum(detections.strength, 0.8) * (1.25 - 0.75 * detections.overlaps[COVERED])
-    urgency *= 1 - 0.7 * detections.overlaps[IOU_WITH_STRONGER]
-    budget = math.ceil(max(2.0, count / 16) * min(max(30 * seconds - 0.25, 1.0), 8.0))
-    chosen = (-urgency).argsort(kind="stable")[: max(budget, _FULL_BATCH)]
-    chosen = chosen[urgency[chosen] > 1]
-    # Starting the encoder costs as much as two crops, so what can wait is gathered into fewer calls.
-    pressing = (unexplained & (urgency > 3)).any() or urgency[chosen].sum() >= min(count, _BATCH_URGENCY + count / 8)
-    return chosen if pressing else chosen[:0]

@@ -30,6 +30,7 @@ def snapshot(association: Association, camera: Camera) -> Snapshot:
         "table": association.table,
         "looks": association.looks,
         "ended_ids": association.ended_ids,
+        "extent": association.extent,
         "camera_key": camera.key,
         "camera_corners": camera.corners,
     }
@@ -38,8 +39,9 @@ def snapshot(association: Association, camera: Camera) -> Snapshot:
 
 def restore(association: Association, camera: Camera, saved: Snapshot) -> None:
     facts, arrays = saved[0], {name: array.copy() for name, array in saved[1].items()}
-    if len(arrays["table"]) == tracks.ROWS - 1:  # version 1
+    if "extent" not in arrays:  # version 1
         arrays["table"] = np.insert(arrays["table"], tracks.WITHHELD, 0, axis=0)
+        arrays["extent"] = association.extent
     if len(arrays["table"]) != tracks.ROWS:
         raise ValueError(f"the saved state has {len(arrays['table'])} values a track, not {tracks.ROWS}")
     association.scale, association.scene = ScoreScale(tuple(facts["score_sums"])), Scene(**facts["scene"])
@@ -47,7 +49,7 @@ def restore(association: Association, camera: Camera, saved: Snapshot) -> None:
     association.frame_size = (size[0], size[1]) if size else None
     association.last_id, association.last_serial = facts["last_id"], facts["last_serial"]
     association.table, association.looks = arrays["table"], arrays["looks"]
-    association.ended_ids = arrays["ended_ids"]
+    association.ended_ids, association.extent = arrays["ended_ids"], arrays["extent"]
     camera.key, camera.corners = arrays["camera_key"], arrays["camera_corners"]
     if facts["encoder"] != association.networks.spec.encoder_digest:
         association.forget_looks()

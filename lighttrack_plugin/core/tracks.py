@@ -111,13 +111,11 @@ def missed_last_frame(table: np.ndarray, seconds: float) -> np.ndarray:
     return table[UNSEEN] > 1.5 * seconds
 
 
-def departed(table: np.ndarray, frame_size: tuple[int, int] | None, seconds: float) -> np.ndarray:
-    """Which tracks missed the last frame and are heading out of the picture, if its size is known."""
-    if frame_size is None:
-        return np.zeros(table.shape[1], bool)
+def departed(table: np.ndarray, picture: np.ndarray, seconds: float) -> np.ndarray:
+    """Which tracks missed the last frame and are heading out of the picture, given as (4,) corners."""
     shapes, velocities = motion(table)[: kalman.POSITION_VARIANCE, :, kalman.STEADY]
     fronts = shapes[:2] + np.copysign(0.5 * np.exp(shapes[2:]), velocities[:2])
-    outside = (fronts < 0) | (fronts > np.array(frame_size)[:, None])
+    outside = (fronts < picture[:2, None]) | (fronts > picture[2:, None])
     return (outside[0] | outside[1]) & missed_last_frame(table, seconds)
 
 

@@ -94,11 +94,12 @@ def car(colour):
     return picture
 
 
-@pytest.mark.parametrize("colours", [1, 6])
+@pytest.mark.parametrize("colours", [0, 1, 6])
 @pytest.mark.parametrize("lanes", [1, 2])
 def test_cars_that_look_alike_are_each_counted(colours, lanes):
+    """With no colours there are no frames, so the tracker must find the picture's edges from the boxes."""
     rng = np.random.default_rng(1)
-    cars = [car(colour) for colour in rng.choice(rng.integers(0, 255, (colours, 3)), 20)]
+    cars = [car(colour) for colour in rng.choice(rng.integers(0, 255, (colours or 1, 3)), 20)]
     starts, lane = np.cumsum(rng.integers(18, 50, 20)), rng.integers(lanes, size=20)
     script = [
         {
@@ -108,7 +109,8 @@ def test_cars_that_look_alike_are_each_counted(colours, lanes):
         }
         for n in range(starts[-1] + 82)
     ]
-    assert len({only(ids) for ids in ids_by_object(script, lambda who, _: cars[who]).values()}) == 20
+    seen = ids_by_object(script, (lambda who, _: cars[who]) if colours else None)
+    assert len({only(ids) for ids in seen.values()}) == 20
 
 
 def test_trackers_updated_in_turn_equal_their_solo_runs():

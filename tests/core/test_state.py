@@ -12,7 +12,7 @@ import pytest
 from safetensors.numpy import save_file
 
 from lighttrack_plugin import LightTrack
-from lighttrack_plugin.core import state
+from lighttrack_plugin.core import state, tracks
 from lighttrack_plugin.models import tensor_file
 from tests.core.scenes import assert_same, box, crowd, ground, track
 
@@ -56,7 +56,9 @@ def test_format_version_1_opens_whole(monkeypatch):
     monkeypatch.setattr(networks, "spec", replace(networks.spec, encoder_digest=facts["encoder"]))
     tracker = LightTrack.load(SAVED)
     assert tracker.config.frame_rate == 25 and arrays["looks"].any()
-    np.testing.assert_equal(tracker.__getstate__()[1], arrays)
+    loaded = tracker.__getstate__()[1]
+    loaded["table"] = np.delete(loaded["table"], tracks.WITHHELD, axis=0)
+    np.testing.assert_equal({name: loaded[name] for name in arrays}, arrays)
 
 
 def test_tracks_saved_with_another_encoder_go_on_and_learn_their_looks_again():
@@ -75,7 +77,7 @@ def test_bad_files_are_named(midway, tmp_path):
         (lambda: path.write_bytes(path.read_bytes()[:-9]), "cut short"),
         (lambda: path.write_bytes(pickle.dumps(midway)), "not a lighttrack-state file"),
         (lambda: save_file({"a": np.zeros(1)}, path), "not a lighttrack-state file"),
-        (lambda: tensor_file.write(path, state.FORMAT, 2, {}, {}), "version 2.*upgrade"),
+        (lambda: tensor_file.write(path, state.FORMAT, 99, {}, {}), "version 99.*upgrade"),
         (lambda: tensor_file.write(path, state.FORMAT, 1, {}, {}), "damaged"),
         (lambda: state.write(path, facts, arrays | {"table": arrays["table"][1:]}), "values a track"),
     ]:
