@@ -33,7 +33,7 @@ def read(path: Path, kind: str, version: int, *, arrays: bool = True) -> tuple[d
             metadata = file.metadata() or {}
             if metadata.get("format") != kind:
                 raise ValueError(f"{path} is not a {kind} file")
-            if metadata.get("version") not in map(str, range(1, version + 1)):
+            if metadata.get("version") not in [str(known + 1) for known in range(version)]:
                 raise ValueError(
                     f"{path} has format version {metadata.get('version')}, and this release reads up to {version}; "
                     "upgrade LightTrack"
