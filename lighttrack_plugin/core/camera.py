@@ -6,6 +6,8 @@ from typing import Any
 import cv2
 import numpy as np
 
+from lighttrack_plugin.models.crops import resized
+
 _LONG_SIDE = 320
 _GRID = (12, 8)
 _POINTS = 40
@@ -52,8 +54,8 @@ def _shrink(frame: Any) -> np.ndarray:
     if not isinstance(frame, np.ndarray):
         skip = max(int(step / 2), 1)
         frame = frame[::skip, ::skip].cpu().numpy()
-    small = cv2.resize(frame, size)
-    return small if small.ndim == 2 else cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)
+    small = resized(frame, size)
+    return small[..., 0] if small.shape[2] == 1 else cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)
 
 
 def _corners(grey: np.ndarray) -> np.ndarray:

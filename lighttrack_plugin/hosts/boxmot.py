@@ -4,7 +4,6 @@ from collections import defaultdict
 from itertools import count
 from typing import Any
 
-import cv2
 import numpy as np
 
 from lighttrack_plugin import LightTrack
@@ -91,8 +90,8 @@ class BoxmotLightTrack(BoxTracker):
 
     @staticmethod
     def _frame_to_bgr(frame: Any) -> np.ndarray:
-        """The same pixels as the host's conversion from RGB planes, several times sooner."""
-        return frame if isinstance(frame, np.ndarray) else cv2.merge(list(frame.image.numpy()[::-1]))
+        """A view of the host's RGB planes, where its own conversion copies the frame."""
+        return frame if isinstance(frame, np.ndarray) else frame.image.numpy()[::-1].transpose(1, 2, 0)
 
 
 def _command_line_device() -> dict[str, str]:

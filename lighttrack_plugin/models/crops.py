@@ -16,12 +16,21 @@ def pixel_bounds(boxes: np.ndarray, height: int, width: int) -> np.ndarray:
     return np.concatenate([first, last], axis=1)
 
 
+def resized(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """`cv2.resize` of (H, W, C) pixels. It would first copy a view, which for a frame takes four updates' time."""
+    if pixels.strides[1:] == (pixels.shape[2], 1):
+        return np.atleast_3d(cv2.resize(pixels, size))
+    if pixels.strides[2] < 0:  # RGB, reversed
+        return resized(pixels[..., ::-1], size)[..., ::-1]
+    return np.dstack([cv2.resize(plane, size) for plane in pixels.transpose(2, 0, 1)])
+
+
 def cut_crops(frame: np.ndarray, boxes: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """(N, height, width, 3) BGR crops of an (H, W, 1 | 3 | 4) frame. Only the boxes' pixels are read."""
     height, width = size
     crops = np.empty((len(boxes), height, width, 3), np.uint8)
     for crop, (x1, y1, x2, y2) in zip(crops, pixel_bounds(boxes, *frame.shape[:2]).tolist(), strict=True):
-        crop[:] = np.atleast_3d(cv2.resize(frame[y1:y2, x1:x2], (width, height)))[..., :3]
+        crop[:] = resized(frame[y1:y2, x1:x2], (width, height))[..., :3]
     return crops
 
 

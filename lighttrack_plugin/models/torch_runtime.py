@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
+import cv2
 import numpy as np
 import torch
 from torch import nn
@@ -57,8 +58,11 @@ class DeviceNetworks(TorchNetworks):
         if isinstance(frame, np.ndarray):
             top, bottom = bounds[:, 1].min(), bounds[:, 3].max()  # only the rows that hold a box go up
             bounds[:, 1::2] -= top
+            rows = frame[top:bottom]
+            if not rows.flags.c_contiguous:  # NumPy packs pixels several times slower
+                rows = np.atleast_3d(cv2.merge(list(rows.transpose(2, 0, 1))))
             with warnings.catch_warnings(action="ignore"):  # a read-only frame is only read
-                frame = torch.from_numpy(np.ascontiguousarray(frame[top:bottom]))
+                frame = torch.from_numpy(rows)
         pixels, parts = frame.to(self.device), []
         with self._lock:
             for batch in self._tensor(bounds).split(MAX_BATCH):

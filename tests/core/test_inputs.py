@@ -24,6 +24,8 @@ def read_only(array):
         read_only,
         np.asfortranarray,
         lambda frame: frame[:, :, ::-1].copy()[:, :, ::-1],
+        lambda frame: frame.transpose(2, 0, 1)[::-1].copy()[::-1].transpose(1, 2, 0),
+        lambda frame: cv2.cvtColor(frame, cv2.COLOR_BGR2BGRA)[..., :3],
         lambda frame: np.repeat(frame, 2, axis=1)[:, ::2],
         torch.from_numpy,
     ],

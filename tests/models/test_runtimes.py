@@ -29,7 +29,7 @@ def test_the_networks_agree_with_onnx_runtime(runtime, device, preset):
     for count in (70, 3, 1) if preset == "default" else (3,):
         low = rng.uniform(-20, 400, (count, 2))
         boxes = np.hstack([low, low + rng.uniform(30, 300, (count, 2))])
-        for frame in ground(), ground()[..., :1], torch.from_numpy(ground()).to(device):
+        for frame in ground(), ground()[..., :1], ground()[..., ::-1], torch.from_numpy(ground()).to(device):
             assert (ours.embed(frame, boxes) * reference.embed(frame, boxes)).sum(axis=1).min() > 0.995
     for count in 300, 20, 5000:
         features = rng.random((count, ours.spec.features), np.float32)
