@@ -124,40 +124,45 @@ class Association:
         if len(ended):
             self.table, self.looks = self.table.compress(alive, axis=1), self.looks.compress(alive, axis=0)
 
-    def _picture(self, detections: Detections) -> np.ndarray:
-        """The picture's corners. Without frames, it ends where the boxes have ended so far."""
-        if self.frame_size:
-            return np.array([0, 0, *self.frame_size])
+    def _widen_extent(self, detections: Detections) -> None:
         np.minimum(self.extent[:2], detections.corners[:2].min(axis=1), out=self.extent[:2])
         np.maximum(self.extent[2:], detections.corners[2:].max(axis=1), out=self.extent[2:])
-        return self.extent
 
     def _find_candidates(
         self, detections: Detections, guesses: np.ndarray, seconds: float, embed: Embed | None
     ) -> tuple[candidates.Candidates, memory.Views | None, np.ndarray | float]:
         """The pairs, the embeddings, and how far each pair may fall short of the match confidence."""
-        config, departed = self.config, tracks.departed(self.table, self._picture(detections), seconds)
         if self.networks.spec.as_published:
             found = candidates.every_pair(self.table.shape[1], len(detections))
-        else:
-            found = candidates.by_motion(self.table, guesses, detections, config.lost_seconds + seconds, departed)
+            return found, self._look(found, detections, seconds, embed), 0.0
+        if self.frame_size is None:  # the picture is taken to end where the boxes have ended so far
+            self._widen_extent(detections)
+        picture = np.array([0, 0, *self.frame_size]) if self.frame_size else self.extent
+        departed = tracks.departed(self.table, picture, seconds)
+        found = candidates.by_motion(self.table, guesses, detections, self.config.lost_seconds + seconds, departed)
+        views = self._look(found, detections, seconds, embed)
+        if views is None or not self.learned:
+            return found, views, 0.0
+        found, lenience = recall.with_lookalikes(found, self.table, self.looks, detections, views, self.scene, departed)
+        return found, views, lenience
+
+    def _look(
+        self, found: candidates.Candidates, detections: Detections, seconds: float, embed: Embed | None
+    ) -> memory.Views | None:
+        """Embed the detections that are worth it, if any are."""
         if embed is None:
-            return found, None, 0.0
-        if config.embed_all:
+            return None
+        if self.config.embed_all:
             chosen = np.arange(len(detections))
         else:
             chosen = urgency.worth_embedding(found, self.table, detections, seconds)
         if not len(chosen):
-            return found, None, 0.0
+            return None
         embeddings = embed(detections.corners.take(chosen, axis=1), detections.index[chosen])
-        seen = embeddings.any(axis=1)
-        views = memory.Views(chosen[seen], embeddings[seen])
         if not self.looks.shape[2]:
             self.looks = np.zeros((len(self.looks), memory.SLOTS, embeddings.shape[1]), np.float32)
-        if not self.learned:
-            return found, views, 0.0
-        found, lenience = recall.with_lookalikes(found, self.table, self.looks, detections, views, self.scene, departed)
-        return found, views, lenience
+        seen = embeddings.any(axis=1)
+        return memory.Views(chosen[seen], embeddings[seen])
 
     def _judge(
         self,
@@ -270,19 +275,19 @@ class Association:
 
     def _report(self, owners: np.ndarray, detections: Detections, verdict: np.ndarray, seconds: float) -> np.ndarray:
         """Each detection's id, or 0. A track gets its id when it is first reported, so ids have no holes."""
-        ids, chance = self.table[tracks.ID][owners], reporting.worth(verdict, detections)
+        ids, beliefs = self.table[tracks.ID][owners], reporting.Beliefs.of(verdict, detections)
         named = ids == 0
         if named.any():
-            named &= reporting.deserves_id(self.table, owners, detections, verdict, chance, self.config, seconds)
+            named &= reporting.deserves_id(self.table, owners, detections, beliefs, self.config, seconds)
         count = int(np.count_nonzero(named))
         if count:
             ids[named] = np.arange(self.last_id + 1, self.last_id + 1 + count)
             self.table[tracks.ID][owners[named]] = ids[named]
             self.table[tracks.CONFIRMED][owners[named]] = 1
             self.last_id += count
-        shown, withheld = chance >= self.config.report_confidence, self.table[tracks.WITHHELD][owners]
+        shown, withheld = beliefs.worth >= self.config.report_confidence, self.table[tracks.WITHHELD][owners]
         if self.learned:
-            shown &= reporting.sure_of_id(withheld, verdict, detections, self.config.id_confidence, seconds)
+            shown &= reporting.sure_of_id(withheld, beliefs, self.config.id_confidence, seconds)
         shown |= named
         self.table[tracks.WITHHELD][owners] = (withheld + seconds) * ((ids > 0) & ~shown)
         return ids * shown

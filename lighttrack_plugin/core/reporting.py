@@ -1,5 +1,7 @@
 """Which detections are shown, and which tracks have earned an id."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lighttrack_plugin.core import tracks
@@ -16,19 +18,23 @@ _UNBROKEN_SHARE = 1 / 3  # of `id_confidence`, which is enough for a track that 
 _WAITING_RELIEF, _STEP_RELIEF = 0.2, 1.5  # per second withheld, and per second between frames
 
 
-def worth(verdict: np.ndarray, detections: Detections) -> np.ndarray:
-    """The chance that each box shows an object that stays with its track. `verdict` is (OUTPUTS, N)."""
-    return np.maximum(verdict[REAL] * verdict[LASTING], 0.6 * _in_plain_sight(detections))
+class Beliefs(NamedTuple):
+    """What is believed of each detection."""
+
+    worth: np.ndarray  # the chance that it shows an object that stays with its track
+    certainty: np.ndarray  # the chance that it went to the right track, old or new, and stays there
+    in_plain_sight: np.ndarray
+
+    @classmethod
+    def of(cls, verdict: np.ndarray, detections: Detections) -> "Beliefs":
+        """`verdict` is (OUTPUTS, N)."""
+        in_plain_sight = (detections.strength > _SURE_STRENGTH) & (detections.overlaps[IOU] < 0.3)
+        worth = np.maximum(verdict[REAL] * verdict[LASTING], 0.6 * in_plain_sight)
+        return cls(worth, verdict[MATCH] * verdict[LASTING], in_plain_sight)
 
 
 def deserves_id(
-    table: np.ndarray,
-    owners: np.ndarray,
-    detections: Detections,
-    verdict: np.ndarray,
-    chance: np.ndarray,
-    config: Config,
-    seconds: float,
+    table: np.ndarray, owners: np.ndarray, detections: Detections, beliefs: Beliefs, config: Config, seconds: float
 ) -> np.ndarray:
     if config.start_score is not None:
         return detections.scores >= config.start_score
@@ -36,18 +42,11 @@ def deserves_id(
     proven = (detections.strength > _WEAK_STRENGTH) | repeated
     # While it may yet be a known object, a new id would be a switch.
     needed = _NEWNESS - min(_IMPATIENCE * seconds, _MAX_IMPATIENCE) - _NEWNESS_FALL * table[tracks.SEEN_SECONDS][owners]
-    new = verdict[MATCH] * verdict[LASTING] > needed
-    return proven & new & (chance >= config.report_confidence + _NAMING_MARGIN)
+    return proven & (beliefs.certainty > needed) & (beliefs.worth >= config.report_confidence + _NAMING_MARGIN)
 
 
-def sure_of_id(
-    withheld: np.ndarray, verdict: np.ndarray, detections: Detections, id_confidence: float, seconds: float
-) -> np.ndarray:
+def sure_of_id(withheld: np.ndarray, beliefs: Beliefs, id_confidence: float, seconds: float) -> np.ndarray:
     """Most switches are brief: a hidden track shows on a neighbour for a few frames. Doubt marks those frames."""
     after_break = (id_confidence - _STEP_RELIEF * seconds - _WAITING_RELIEF * withheld) * (withheld > 0)
-    unbroken = _UNBROKEN_SHARE * id_confidence * ~_in_plain_sight(detections)
-    return verdict[MATCH] * verdict[LASTING] >= np.maximum(after_break, unbroken)
-
-
-def _in_plain_sight(detections: Detections) -> np.ndarray:
-    return (detections.strength > _SURE_STRENGTH) & (detections.overlaps[IOU] < 0.3)
+    unbroken = _UNBROKEN_SHARE * id_confidence * ~beliefs.in_plain_sight
+    return beliefs.certainty >= np.maximum(after_break, unbroken)
