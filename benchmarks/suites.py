@@ -25,12 +25,15 @@ from lighttrack_plugin.media.sources import Source
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 OSNET = SHARED / "models" / "osnet_x0_25_msmt17.safetensors"
 YARDSTICK = "ul:bytetrack"
+BOX_TRACKERS = (
+    "lighttrack,ul:ultralytics-tracker,ul:bytetrack,ul:botsort,ul:tracktrack,bm:bytetrack,bm:botsort,bm:occluboost"
+)
 
 
 @dataclass(frozen=True)
 class Suite:
     folder: str  # under the data folder
-    detections: str = "det.txt"
+    detections: str = "det/det.txt"  # under each sequence's folder
     frames: bool = True  # with them, sequences that have none are left out
     second_half: bool = True
     stride: int = 1
@@ -45,7 +48,7 @@ class Suite:
 SUITES = {
     "mot17-video": Suite("mot17"),
     "mot17-5fps": Suite("mot17", stride=6),
-    "mot17-yolo11n": Suite("mot17", detections="yolo11n.txt"),
+    "mot17-yolo11n": Suite("mot17", detections="det/yolo11n.txt"),
     "mot20": Suite("mot20", distractors=MOT20_DISTRACTORS),
     "mot17-boxes": Suite("mot17", frames=False),
     "dance-boxes": Suite("dancetrack/val", frames=False, second_half=False),
@@ -66,13 +69,13 @@ def run_suite(
     `sequences` replaces the suite's own. Scores are scaled after the floor, so the same boxes are fed.
     """
     lineup, names = lineup or Lineup(), list(names)
-    settings = DetectorSettings(file=Path(suite.detections), min_score=score_floor)
     raced = []
     for sequence in suite.sequences(SHARED / "data") if sequences is None else sequences:
         source = Source.of_sequence(sequence, suite.stride)
         if not suite.frames:
             source = dataclasses.replace(source, read=None)
         race = Race({name: lineup.build(name, source) for name in names})
+        settings = DetectorSettings(file=sequence.path.absolute() / suite.detections, min_score=score_floor)
         frames = open_detector(settings, source, sequence.name).over(source, race.needs_pixels)
         race.feed((frame, boxes * [1, 1, 1, 1, score_scale, 1]) for frame, boxes in frames)
         raced.append((sequence, race.runs()))

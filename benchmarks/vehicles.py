@@ -7,17 +7,13 @@ import_kitti.py writes that folder.
 from pathlib import Path
 
 import typer
-from suites import Suite, overview, run_suite
-
-TRACKERS = (
-    "lighttrack,ul:ultralytics-tracker,ul:bytetrack,ul:botsort,ul:tracktrack,bm:bytetrack,bm:botsort,bm:occluboost"
-)
+from suites import BOX_TRACKERS, Suite, overview, run_suite
 
 
-def main(folder: Path, trackers: str = TRACKERS) -> None:
+def main(folder: Path, trackers: str = BOX_TRACKERS) -> None:
     results = {}
     for detector in "RRC", "PointRCNN":
-        suite = Suite(folder.name, f"{detector.lower()}.txt", frames=False, second_half=False)
+        suite = Suite(folder.name, f"det/{detector.lower()}.txt", frames=False, second_half=False)
         results[detector] = run_suite(suite, trackers.split(","), sequences=suite.sequences(folder.parent))
     print(overview(results))
 
