@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from lighttrack_plugin.core import (
     candidates,
+    common_motion,
     geometry,
     kalman,
     likeness,
@@ -86,8 +87,15 @@ class Association:
         tracks.predict(self.table, seconds, warp)
         if not len(detections):
             return None
-        guesses = geometry.to_corners(tracks.motion(self.table)[kalman.POSITION])
-        found, views, lenience = self._find_candidates(detections, guesses, seconds, embed)
+        guesses, departed, found = self._pair_by_motion(detections, seconds)
+        if self.learned and common_motion.follow_jolt(self.table, found, detections, seconds):
+            guesses, departed, found = self._pair_by_motion(detections, seconds)
+        views = self._look(found, detections, seconds, embed)
+        lenience: np.ndarray | float = 0.0
+        if self.learned and views is not None:
+            found, lenience = recall.with_lookalikes(
+                found, self.table, self.looks, detections, views, self.scene, departed
+            )
         described, verdicts = self._judge(found, views, detections, guesses, seconds, steadied)
         matches = self._assign(found, verdicts, lenience, detections, guesses, seconds)
 
@@ -97,7 +105,7 @@ class Association:
         verdict = verdicts[verdict_rows].T
         matched = found.take(matches)
         if self.learned and not steadied:
-            tracks.follow_common_drift(
+            common_motion.follow_drift(
                 self.table, matched.tracks, detections.shapes[:2].take(matched.detections, axis=1)
             )
         owners, corners = self._update_tracks(matched, detections, verdict, seconds)
@@ -128,23 +136,20 @@ class Association:
         np.minimum(self.extent[:2], detections.corners[:2].min(axis=1), out=self.extent[:2])
         np.maximum(self.extent[2:], detections.corners[2:].max(axis=1), out=self.extent[2:])
 
-    def _find_candidates(
-        self, detections: Detections, guesses: np.ndarray, seconds: float, embed: Embed | None
-    ) -> tuple[candidates.Candidates, memory.Views | None, np.ndarray | float]:
-        """The pairs, the embeddings, and how far each pair may fall short of the match confidence."""
+    def _pair_by_motion(
+        self, detections: Detections, seconds: float
+    ) -> tuple[np.ndarray, np.ndarray, candidates.Candidates]:
+        """The tracks' (4, 3, T) predicted corners, which tracks have left the picture, and the pairs to score."""
+        guesses = geometry.to_corners(tracks.motion(self.table)[kalman.POSITION])
         if self.networks.spec.as_published:
-            found = candidates.every_pair(self.table.shape[1], len(detections))
-            return found, self._look(found, detections, seconds, embed), 0.0
+            count = self.table.shape[1]
+            return guesses, np.zeros(count, bool), candidates.every_pair(count, len(detections))
         if self.frame_size is None:  # the picture is taken to end where the boxes have ended so far
             self._widen_extent(detections)
         picture = np.array([0, 0, *self.frame_size]) if self.frame_size else self.extent
         departed = tracks.departed(self.table, picture, seconds)
         found = candidates.by_motion(self.table, guesses, detections, self.config.lost_seconds + seconds, departed)
-        views = self._look(found, detections, seconds, embed)
-        if views is None or not self.learned:
-            return found, views, 0.0
-        found, lenience = recall.with_lookalikes(found, self.table, self.looks, detections, views, self.scene, departed)
-        return found, views, lenience
+        return guesses, departed, found
 
     def _look(
         self, found: candidates.Candidates, detections: Detections, seconds: float, embed: Embed | None

@@ -1,7 +1,7 @@
 """Camera motion from the background of a small copy of each frame."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -14,6 +14,20 @@ _POINTS = 40
 _MIN_POINTS = 8
 _CHANGE = 10  # grey levels
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.03)
+_COARSENESS = 4
+_MIN_CORRELATION = 0.35
+
+
+class _Search(NamedTuple):
+    window: int  # pixels of the small copy
+    levels: int
+    mismatch: float  # grey levels between a window and its match
+    tolerance: float  # pixels by which a point may stray from the camera's motion
+    turn: float  # the most zoom and roll, as a share
+
+
+_NEAR = _Search(window=8, levels=3, mismatch=25, tolerance=1, turn=0.2)
+_FAR = _Search(window=16, levels=2, mismatch=40, tolerance=3, turn=0.3)  # near and far things move apart too
 
 
 class Camera:
@@ -87,16 +101,38 @@ def _is_still(key: np.ndarray, grey: np.ndarray, points: np.ndarray) -> bool:
 
 
 def _estimate(key: np.ndarray, grey: np.ndarray, points: np.ndarray) -> np.ndarray | None:
+    """A quick search and, if that fails, a wide one: one missed turn of the camera can lose every id."""
+    if (warp := _fit(key, grey, points, points.copy(), _NEAR)) is not None:
+        return warp
+    if (warp := _fit(key, grey, points, points + _overall_shift(key, grey), _FAR)) is None:
+        return None
+    # The wide search is lenient enough for a few points to agree by chance across a cut.
+    moved, overlap = (cv2.warpAffine(picture, warp, key.shape[::-1]) for picture in (key, np.ones_like(key)))
+    return warp if cv2.computeECC(grey, moved, overlap) > _MIN_CORRELATION else None
+
+
+def _overall_shift(key: np.ndarray, grey: np.ndarray) -> np.ndarray:
+    """Rough, but it reaches further than optical flow can."""
+    size = key.shape[1] // _COARSENESS, key.shape[0] // _COARSENESS
+    before, after = (cv2.resize(one, size, interpolation=cv2.INTER_AREA).astype(np.float32) for one in (key, grey))
+    shift, _ = cv2.phaseCorrelate(before, after, cv2.createHanningWindow(size, cv2.CV_32F))
+    return _COARSENESS * np.array(shift, np.float32)
+
+
+def _fit(
+    key: np.ndarray, grey: np.ndarray, points: np.ndarray, guesses: np.ndarray, search: _Search
+) -> np.ndarray | None:
+    window = search.window, search.window
     moved, found, error = cv2.calcOpticalFlowPyrLK(
-        key, grey, points, points.copy(), winSize=(8, 8), maxLevel=3, criteria=_STOP
+        key, grey, points, guesses, None, None, window, search.levels, _STOP, cv2.OPTFLOW_USE_INITIAL_FLOW
     )
-    good = (found.ravel() > 0) & (error.ravel() < 25)
+    good = (found.ravel() > 0) & (error.ravel() < search.mismatch)
     if np.count_nonzero(good) < _MIN_POINTS:
         return None
     warp, agree = cv2.estimateAffinePartial2D(
-        points[good], moved[good], ransacReprojThreshold=1.0, maxIters=100, refineIters=2
+        points[good], moved[good], ransacReprojThreshold=search.tolerance, maxIters=100, refineIters=2
     )
     # After a cut or a flash the points disagree, and no camera zooms or rolls that much between frames.
     if warp is None or np.count_nonzero(agree) < max(_MIN_POINTS, 0.25 * len(points)):
         return None
-    return warp if math.hypot(warp[0, 0] - 1, warp[1, 0]) < 0.2 else None
+    return warp if math.hypot(warp[0, 0] - 1, warp[1, 0]) < search.turn else None

@@ -8,7 +8,6 @@ from lighttrack_plugin.core import kalman
 from lighttrack_plugin.core.detections import COVERED, Detections
 
 MAX_TRACKS = 20_000
-_DRIFT_WITNESSES = 4
 _JUMP = 2.0  # box sizes
 TENTATIVE_SECONDS = 0.11  # how long a track that was never reported may go unseen
 
@@ -63,16 +62,6 @@ def start(detections: Detections, chosen: np.ndarray, first_serial: int) -> np.n
     table[SERIAL] = np.arange(first_serial, first_serial + len(chosen))
     motion(table)[:] = kalman.start(detections.shapes.take(chosen, axis=1))
     return table
-
-
-def follow_common_drift(table: np.ndarray, matched: np.ndarray, centres: np.ndarray) -> None:
-    """With no frames to show it, the shift that most matches share stands in for the camera's motion."""
-    settled = table[HITS][matched] > 2
-    count = np.count_nonzero(settled)
-    if count >= _DRIFT_WITNESSES:
-        steady = motion(table)[kalman.POSITION, :2, kalman.STEADY]
-        shifts = np.sort((centres - steady.take(matched, axis=1)).compress(settled, axis=1))
-        steady += 0.5 * (shifts[:, count // 2, None] + shifts[:, (count - 1) // 2, None])
 
 
 def correct(

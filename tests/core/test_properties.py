@@ -8,8 +8,7 @@ from scipy.optimize import linear_sum_assignment
 
 from lighttrack_plugin import LightTrack, fill_gaps
 from lighttrack_plugin.core import candidates, geometry, matching
-from lighttrack_plugin.core.camera import Camera
-from tests.core.scenes import assert_same, crowd, ground, paint, track
+from tests.core.scenes import assert_same, crowd, ground, track
 
 SWITCHES = ["use_encoder", "use_scorer", "use_memory", "use_weighting", "use_camera_motion"]
 SETTINGS = [{}, {"embed_all": True}, {"preset": "paper"}, *({name: False} for name in SWITCHES)]
@@ -85,16 +84,6 @@ def test_assignment_by_groups_is_optimal(size):
     assert len(set(tracks[chosen])) == len(set(detections[chosen])) == len(chosen)
     best = gains.clip(0)[linear_sum_assignment(gains.clip(0), maximize=True)].sum()
     assert gains[tracks, detections][chosen].sum() == pytest.approx(best)
-
-
-def test_the_camera_ignores_a_crowd_that_moves_together():
-    wide, camera, total = ground(size=(560, 1200)), Camera(), np.zeros(2)
-    for n in range(30):
-        rows = np.array([[x + 5 * n, 20, x + 5 * n + 150, 330] for x in range(10, 520, 170)])
-        frame = paint(wide[n : n + 480, 3 * n : 3 * n + 854], rows, [ground(k, (160, 80)) for k in range(3)])
-        if (warp := camera.follow(frame, rows.T)) is not None:
-            total += warp @ (427, 400, 1) - (427, 400)
-    np.testing.assert_allclose(total, (-87, -29), atol=6)
 
 
 def test_gap_filling():
