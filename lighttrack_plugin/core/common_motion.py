@@ -1,4 +1,4 @@
-"""Camera motion as the boxes show it, for when there are no frames or the background says nothing."""
+"""Camera motion as the boxes show it, for whatever the background did not: no frames, or a failed estimate."""
 
 import math
 
