@@ -1,4 +1,4 @@
-"""Score trackers on MOT17's second halves at frame rates below the suites', where cameras move far between frames.
+"""Score trackers on MOT17's second halves when frames are skipped, by the tracker or by the detector alone.
 
 python benchmarks/low_rates.py
 """
@@ -12,6 +12,8 @@ RATES = {
     "Every 12th frame": Suite("mot17", stride=12),
     "Every 6th, no frames": Suite("mot17", stride=6, frames=False),
     "Every 12th, no frames": Suite("mot17", stride=12, frames=False),
+    "Every 6th, rate not told": Suite("mot17", stride=6, timed=False),
+    "Boxes on every 6th": Suite("mot17", stride=6, empty_between=True),
 }
 
 

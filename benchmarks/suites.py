@@ -15,6 +15,7 @@ import numpy as np
 import typer
 
 import lighttrack_plugin
+from lighttrack_plugin.core.config import ASSUMED_FRAME_RATE
 from lighttrack_plugin.evaluation.metrics import COMBINED, DISTRACTORS, MOT20_DISTRACTORS, score
 from lighttrack_plugin.evaluation.race import Race, timing
 from lighttrack_plugin.evaluation.trackers import Lineup, parse_options
@@ -38,6 +39,8 @@ class Suite:
     second_half: bool = True
     stride: int = 1
     distractors: tuple[int, ...] = DISTRACTORS
+    timed: bool = True  # without it, no tracker is told the frame rate
+    empty_between: bool = False  # the frames that the stride skips are fed too, with no boxes
 
     def sequences(self, data: Path) -> Iterator[Sequence]:
         for sequence in map(Sequence.open, sequence_folders(data / self.folder)):
@@ -71,13 +74,16 @@ def run_suite(
     lineup, names = lineup or Lineup(), list(names)
     raced = []
     for sequence in suite.sequences(SHARED / "data") if sequences is None else sequences:
-        source = Source.of_sequence(sequence, suite.stride)
+        source = Source.of_sequence(sequence, 1 if suite.empty_between else suite.stride)
+        if not suite.timed:
+            source = dataclasses.replace(source, frame_rate=ASSUMED_FRAME_RATE * source.numbers.step, timed=False)
         if not suite.frames:
             source = dataclasses.replace(source, read=None)
         race = Race({name: lineup.build(name, source) for name in names})
         settings = DetectorSettings(file=sequence.path.absolute() / suite.detections, min_score=score_floor)
         frames = open_detector(settings, source, sequence.name).over(source, race.needs_pixels)
-        race.feed((frame, boxes * [1, 1, 1, 1, score_scale, 1]) for frame, boxes in frames)
+        detected, scale = sequence.numbers(suite.stride), [1, 1, 1, 1, score_scale, 1]
+        race.feed((frame, boxes * scale if frame.number in detected else boxes[:0]) for frame, boxes in frames)
         raced.append((sequence, race.runs()))
 
     results = {}

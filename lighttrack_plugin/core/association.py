@@ -21,6 +21,7 @@ from lighttrack_plugin.core import (
     tracks,
     urgency,
 )
+from lighttrack_plugin.core.cadence import Cadence
 from lighttrack_plugin.core.config import Config
 from lighttrack_plugin.core.detections import IOU, Detections
 from lighttrack_plugin.core.scene import Scene, ScoreScale
@@ -60,6 +61,7 @@ class Association:
         self.table = np.empty((tracks.ROWS, 0))
         self.looks = np.empty((0, memory.SLOTS, 0), np.float32)
         self.scale, self.scene = ScoreScale(), Scene()
+        self.cadence = Cadence()
         self.frame_size: tuple[int, int] | None = None
         self.extent = np.array([1, 1, -1, -1]) * np.inf  # the corners around every box so far
         self.last_id = self.last_serial = 0
@@ -80,13 +82,27 @@ class Association:
         return detections
 
     def step(
-        self, detections: Detections, seconds: float, warp: np.ndarray | None, steadied: bool, embed: Embed | None
+        self,
+        detections: Detections,
+        seconds: float,
+        warp: np.ndarray | None,
+        steadied: bool,
+        embed: Embed | None,
+        *,
+        timed: bool = True,
     ) -> Step | None:
-        """Predict, pair, embed, score, assign, update, start and report."""
-        self._end_tracks(seconds)
+        """Predict, pair, embed, score, assign, update, start and report. Unless `timed`, `seconds` is assumed."""
+        rested = self.cadence.rested(seconds, self.config.lost_seconds) if self.learned else 0.0
+        self._end_tracks(seconds, rested)
         tracks.predict(self.table, seconds, warp)
         if not len(detections):
+            self.cadence.idle += seconds
             return None
+        self.cadence.resume(detections.strength)
+        seconds += rested
+        # The guess only tempers judgement: clocks, speeds and lifetimes keep to the assumed rate.
+        guessing = self.learned and not timed
+        apparent = max(seconds, self.scene.apparent_seconds) if guessing else seconds
         guesses, departed, found = self._pair_by_motion(detections, seconds)
         if self.learned and common_motion.follow_jolt(self.table, found, detections, seconds):
             guesses, departed, found = self._pair_by_motion(detections, seconds)
@@ -96,7 +112,7 @@ class Association:
             found, lenience = recall.with_lookalikes(
                 found, self.table, self.looks, detections, views, self.scene, departed
             )
-        described, verdicts = self._judge(found, views, detections, guesses, seconds, steadied)
+        described, verdicts = self._judge(found, views, detections, guesses, seconds, apparent, steadied)
         matches = self._assign(found, verdicts, lenience, detections, guesses, seconds)
 
         # Each detection keeps the verdict on its match, or else the one on itself alone.
@@ -108,12 +124,15 @@ class Association:
             common_motion.follow_drift(
                 self.table, matched.tracks, detections.shapes[:2].take(matched.detections, axis=1)
             )
+        if guessing:
+            sizes = detections.units[0].take(matched.detections)
+            self.scene.observe_travel(tracks.travel(self.table.take(matched.tracks, axis=1), sizes, seconds))
         owners, corners = self._update_tracks(matched, detections, verdict, seconds)
         if self.learned:
             tracks.update_belief(self.table, owners, verdict[REAL])
         if views is not None:
             self._remember(owners[views.detections], views.embeddings)
-        ids = self._report(owners, detections, verdict, seconds)
+        ids = self._report(owners, detections, verdict, seconds, apparent)
         serials = self.table[tracks.SERIAL]
         found = found._replace(tracks=serials[found.tracks])
         return Step(detections, ids, corners, serials[owners], found, described, verdicts, verdict_rows)
@@ -123,9 +142,9 @@ class Association:
         self.looks = np.empty((len(self.looks), memory.SLOTS, 0), np.float32)
         self.table[tracks.VIEWS] = self.table[tracks.CLEAN_VIEWS] = 0
 
-    def _end_tracks(self, seconds: float) -> None:
+    def _end_tracks(self, seconds: float, rested: float) -> None:
         config = self.config
-        step = max(1 / config.frame_rate, min(seconds, 2.0))
+        step = max(config.frame_seconds, min(seconds, 2.0)) + rested
         alive = tracks.surviving(self.table, seconds, step, config.lost_seconds, config.memory_seconds)
         ended = self.table[tracks.ID][~alive]
         self.ended_ids = ended[ended > 0].astype(np.int64)
@@ -176,6 +195,7 @@ class Association:
         detections: Detections,
         guesses: np.ndarray,
         seconds: float,
+        apparent_seconds: float,
         steadied: bool,
     ) -> tuple[pairs.Pairs | None, np.ndarray]:
         """A verdict on each pair, then on each detection alone."""
@@ -184,7 +204,7 @@ class Association:
             looks = None
             if self.looks.shape[2]:
                 looks = likeness.describe(found, self.table, self.looks, views, count, self.scene, seconds)
-            scene = pairs.describe_scene(self.scene, seconds, self.scale.typical, count, steadied)
+            scene = pairs.describe_scene(self.scene, apparent_seconds, self.scale.typical, count, steadied)
             described = pairs.describe(found, self.table, guesses, detections, looks, scene)
             return described, expit(self.networks.score(*described))
 
@@ -278,12 +298,14 @@ class Association:
         else:
             memory.remember_in_tiers(self.looks, self.table, owners, embeddings)
 
-    def _report(self, owners: np.ndarray, detections: Detections, verdict: np.ndarray, seconds: float) -> np.ndarray:
+    def _report(
+        self, owners: np.ndarray, detections: Detections, verdict: np.ndarray, seconds: float, apparent_seconds: float
+    ) -> np.ndarray:
         """Each detection's id, or 0. A track gets its id when it is first reported, so ids have no holes."""
         ids, beliefs = self.table[tracks.ID][owners], reporting.Beliefs.of(verdict, detections)
         named = ids == 0
         if named.any():
-            named &= reporting.deserves_id(self.table, owners, detections, beliefs, self.config, seconds)
+            named &= reporting.deserves_id(self.table, owners, detections, beliefs, self.config, apparent_seconds)
         count = int(np.count_nonzero(named))
         if count:
             ids[named] = np.arange(self.last_id + 1, self.last_id + 1 + count)
@@ -292,7 +314,7 @@ class Association:
             self.last_id += count
         shown, withheld = beliefs.worth >= self.config.report_confidence, self.table[tracks.WITHHELD][owners]
         if self.learned:
-            shown &= reporting.sure_of_id(withheld, beliefs, self.config.id_confidence, seconds)
+            shown &= reporting.sure_of_id(withheld, beliefs, self.config.id_confidence, apparent_seconds)
         shown |= named
         self.table[tracks.WITHHELD][owners] = (withheld + seconds) * ((ids > 0) & ~shown)
         return ids * shown

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any
 
+ASSUMED_FRAME_RATE = 30.0
+
 
 @dataclass(frozen=True)
 class Option:
@@ -27,7 +29,12 @@ def _option(default: Any, kind: type, meaning: str, **rules: Any) -> Any:
 class Config:
     """A tracker's options. Build it with `from_options`, which checks them and applies the preset."""
 
-    frame_rate: float = _option(30.0, float, "Calls to `update` per second of video.", limits=(0.01, 10_000))
+    frame_rate: float | None = _option(
+        None,
+        float,
+        "Calls to `update` per second of video. Unset: 30, but wary of skipped frames where objects move far.",
+        limits=(0.01, 10_000),
+    )
     preset: str = _option(
         "default", str, "`paper` runs LightTrack-ReID as published, with its own weights.", choices=("default", "paper")
     )
@@ -82,6 +89,10 @@ class Config:
     use_scorer: bool = _option(True, bool, "Score pairs with the transformer (TBSS). Off: overlap and cosine.")
     use_memory: bool = _option(True, bool, "Remember ten views and the clean ones (CMOH). Off: a moving average.")
     use_weighting: bool = _option(True, bool, "Weight the score against overlap by occlusion (ASW). Off: equally.")
+
+    @property
+    def frame_seconds(self) -> float:
+        return 1 / (self.frame_rate or ASSUMED_FRAME_RATE)
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "Config":

@@ -8,6 +8,9 @@ import numpy as np
 LOWEST_BEST_SCORE = 0.35  # or an empty street's false alarms would pass for the detector's best
 _SCORES_REMEMBERED = 3000  # counted in detections, not seconds, so that a quiet night forgets nothing
 _VIEWS_REMEMBERED = 300
+_USUAL_SPEED = 0.3  # box sizes a second, over a street's walkers and standers
+_DETECTOR_JITTER, _USUAL_SWERVE = 0.05, 0.7  # box sizes, and box sizes a second on top
+_LONGEST_GUESS = 0.4  # seconds between frames
 _POWERS = np.array([1.0, 2.0, 8.0, 9.0])[:, None]
 
 
@@ -40,6 +43,8 @@ class Scene:
 
     jitter: float = 0.1  # how far confirmed tracks' matches fall from their guesses
     matches: float = 3.0
+    travel: float = 0.0  # box sizes that they move in a frame; kept only while the frame rate is unknown
+    moves: float = 1.0
     same: float = 0.8  # cosine of a view with its own track
     stranger: float = 0.2  # with any other track
     lookalike: float = 0.5  # with the most similar other track
@@ -50,6 +55,10 @@ class Scene:
         self.matches = min(self.matches + len(surprises), 10.0 * len(surprises) + 50)
         self.jitter += (float(np.minimum(surprises, 1.0).sum()) - len(surprises) * self.jitter) / self.matches
 
+    def observe_travel(self, distances: np.ndarray) -> None:
+        self.moves = min(self.moves + len(distances), 30.0 * len(distances) + 100)
+        self.travel += (float(np.minimum(distances, 0.5).sum()) - len(distances) * self.travel) / self.moves
+
     def observe_same(self, cosines: np.ndarray) -> None:
         self.same_views = min(self.same_views + len(cosines), _VIEWS_REMEMBERED + len(cosines))
         self.same += (float(cosines.sum()) - len(cosines) * self.same) / self.same_views
@@ -58,6 +67,11 @@ class Scene:
         self.stranger_views = min(self.stranger_views + len(means), _VIEWS_REMEMBERED + len(means))
         self.stranger += (float(means.sum()) - len(means) * self.stranger) / self.stranger_views
         self.lookalike += (float(highest.sum()) - len(means) * self.lookalike) / self.stranger_views
+
+    @property
+    def apparent_seconds(self) -> float:
+        """The time between frames, going by how far objects move in it. Those that move smoothly are just fast."""
+        return min(self.travel / _USUAL_SPEED, (self.jitter - _DETECTOR_JITTER) / _USUAL_SWERVE, _LONGEST_GUESS)
 
     @property
     def contrast(self) -> float:

@@ -8,11 +8,12 @@ import numpy as np
 
 from lighttrack_plugin.core import tracks
 from lighttrack_plugin.core.association import Association
+from lighttrack_plugin.core.cadence import Cadence
 from lighttrack_plugin.core.camera import Camera
 from lighttrack_plugin.core.scene import Scene, ScoreScale
 from lighttrack_plugin.models import tensor_file
 
-FORMAT, VERSION = "lighttrack-state", 2
+FORMAT, VERSION = "lighttrack-state", 3
 
 Snapshot = tuple[dict[str, Any], dict[str, np.ndarray]]
 
@@ -21,6 +22,7 @@ def snapshot(association: Association, camera: Camera) -> Snapshot:
     facts = {
         "score_sums": association.scale.sums,
         "scene": asdict(association.scene),
+        "cadence": asdict(association.cadence),
         "frame_size": association.frame_size,
         "last_id": association.last_id,
         "last_serial": association.last_serial,
@@ -45,6 +47,7 @@ def restore(association: Association, camera: Camera, saved: Snapshot) -> None:
     if len(arrays["table"]) != tracks.ROWS:
         raise ValueError(f"the saved state has {len(arrays['table'])} values a track, not {tracks.ROWS}")
     association.scale, association.scene = ScoreScale(tuple(facts["score_sums"])), Scene(**facts["scene"])
+    association.cadence = Cadence(**facts.get("cadence", {}))  # new in version 3
     size = facts["frame_size"]
     association.frame_size = (size[0], size[1]) if size else None
     association.last_id, association.last_serial = facts["last_id"], facts["last_serial"]

@@ -58,7 +58,8 @@ class LightTrack:
 
         steadied = frame is not None and self.config.use_camera_motion
         warp = self._follow_picture(frame, detections.corners)
-        step = self._association.step(detections, self._advance_clock(timestamp), warp, steadied, embed)
+        timed = timestamp is not None or self.config.frame_rate is not None
+        step = self._association.step(detections, self._advance_clock(timestamp), warp, steadied, embed, timed=timed)
         if step is None:
             return np.empty((0, rows.shape[1] + 2))
         shown = step.ids.argsort()[len(step.ids) - np.count_nonzero(step.ids) :]
@@ -129,7 +130,7 @@ class LightTrack:
         return np.array([[size[0] / before[0], 0, 0], [0, size[1] / before[1], 0]]) if before and resized else warp
 
     def _advance_clock(self, timestamp: float | None) -> float:
-        seconds = 1 / self.config.frame_rate
+        seconds = self.config.frame_seconds
         if timestamp is None:
             self._untimed_seconds += seconds
             return seconds

@@ -100,6 +100,12 @@ def missed_last_frame(table: np.ndarray, seconds: float) -> np.ndarray:
     return table[UNSEEN] > 1.5 * seconds
 
 
+def travel(table: np.ndarray, sizes: np.ndarray, seconds: float) -> np.ndarray:
+    """How far the confirmed tracks in view move in one step, in their `sizes`."""
+    distances = np.hypot(*motion(table)[kalman.VELOCITY, :2, kalman.STEADY]) * seconds / sizes
+    return distances[(table[CONFIRMED] > 0) & ~missed_last_frame(table, seconds)]
+
+
 def departed(table: np.ndarray, picture: np.ndarray, seconds: float) -> np.ndarray:
     """Which tracks missed the last frame and are heading out of the picture, given as (4,) corners."""
     shapes, velocities = motion(table)[: kalman.POSITION_VARIANCE, :, kalman.STEADY]

@@ -69,7 +69,8 @@ def as_tracks(number: int, rows: np.ndarray) -> np.ndarray:
 def _lighttrack(options: Mapping[str, Any], source: Source) -> Tracker:
     from lighttrack_plugin.core.tracker import LightTrack
 
-    tracker = LightTrack(**{"frame_rate": source.update_rate, **options})
+    rate = source.update_rate if source.timed else None
+    tracker = LightTrack(**{**options, "frame_rate": options.get("frame_rate") or rate})
     return Tracker(lambda boxes, frame: tracker.update(boxes, frame.pixels, timestamp=frame.timestamp), True)
 
 

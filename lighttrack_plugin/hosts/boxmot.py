@@ -31,7 +31,7 @@ class BoxmotLightTrack(BoxTracker):
     def __init__(self, **options: Any) -> None:
         super().__init__(**{name: options.pop(name) for name in _HOST_OPTIONS if name in options})
         options = {name.removeprefix("lighttrack_"): value for name, value in options.items()}
-        self._follows_timestamps = self.variable_dt or "frame_rate" not in options
+        self._follows_timestamps = self.variable_dt or options.get("frame_rate") is None
         self._options = without_defaults(_command_line_device() | options)
         self.core = LightTrack(**self._options)
         self.reset()

@@ -54,16 +54,16 @@ class UltralyticsLightTrack:
 
     def update(self, results: Any, img: np.ndarray | None = None, *_: Any, **__: Any) -> np.ndarray:
         """Rows for `Boxes` or `OBB`. The detector's features, which the host may also pass, are not used."""
-        rate = self._options.get("frame_rate", self._source_rate)
+        rate = self._options.get("frame_rate") or self._source_rate
         if self.core is None:
-            self.core = lighttrack_plugin.LightTrack(**self._options | ({"frame_rate": rate} if rate else {}))
-        rate = rate or self.core.config.frame_rate
+            self.core = lighttrack_plugin.LightTrack(**self._options | {"frame_rate": rate})
+        step = 1 / rate if rate else self.core.config.frame_seconds
         # A live camera runs on while the detector works, and the host keeps only its newest frame.
         now = monotonic()
-        frames = max(1, round((now - self._last_call) * rate)) if self._drops_frames and self._last_call else 1
-        seconds = self._seconds + frames / rate
+        frames = max(1, round((now - self._last_call) / step)) if self._drops_frames and self._last_call else 1
+        seconds = self._seconds + frames * step
         dets = np.delete(results.data, -3, axis=1) if results.is_track else results.data
-        rows = self.core.update(dets, img, timestamp=seconds)
+        rows = self.core.update(dets, img, timestamp=seconds if rate or self._drops_frames else None)
         self._seconds, self._last_call = seconds, now
         return rows.astype(np.float32)  # they go to the detector's device, and MPS has no float64
 
@@ -75,7 +75,7 @@ class UltralyticsLightTrack:
     def _follow(self, rate: float | None, drops_frames: bool = False) -> None:
         slowest, fastest = OPTIONS["frame_rate"].limits or (0, np.inf)
         self._source_rate = rate if rate and slowest <= rate <= fastest else None  # some files report 0 or 90,000
-        self._drops_frames = drops_frames and "frame_rate" not in self._options
+        self._drops_frames = drops_frames and not self._options.get("frame_rate")
 
 
 def _find_settings(file: Any, *args: Any, **kwargs: Any) -> Any:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lighttrack_plugin.core.config import ASSUMED_FRAME_RATE
 from lighttrack_plugin.media import streams
 from lighttrack_plugin.media.images import list_images, read_image
 from lighttrack_plugin.media.mot_files import check_length, read_detections
@@ -21,7 +22,6 @@ from lighttrack_plugin.media.sequence import Sequence, is_sequence, sequence_fol
 from lighttrack_plugin.media.video import decode_recording, read_video, video_facts
 
 ALL_FRAMES = range(1, sys.maxsize)
-_ASSUMED_RATE = 30.0  # of images and detections, which carry none
 _VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".ts", ".mts", ".wmv", ".flv"}
 _TABLE_SUFFIXES = {".txt", ".csv", ".tsv"}
 
@@ -43,6 +43,7 @@ class Source:
     live: bool = False
     sequence: Sequence | None = None
     detections: Path | None = None  # the file that comes with it
+    timed: bool = True  # whether trackers are told the frame rate; images and detections carry none
 
     @classmethod
     def of_sequence(cls, sequence: Sequence, stride: int = 1) -> "Source":
@@ -85,15 +86,17 @@ def open_source(
         sequence = Sequence.open(path, frame_rate)
         part = dataclasses.replace(sequence, first=wanted.start, last=min(wanted.stop - 1, sequence.last))
         return Source.of_sequence(part, wanted.step)
+    rate, timed = frame_rate or ASSUMED_FRAME_RATE, frame_rate is not None or wanted.step > 1
     if path.is_dir():
         if not (images := list_images(path)):
             raise ValueError(f"{path} holds no images, videos or MOTChallenge folders")
         numbers = _up_to(wanted, len(images))
-        rate = frame_rate or _ASSUMED_RATE
-        return Source(text, rate, numbers, lambda: ((n, read_image(images[n - 1])) for n in numbers), len(images))
+        return Source(
+            text, rate, numbers, lambda: ((n, read_image(images[n - 1])) for n in numbers), len(images), timed=timed
+        )
     if path.suffix.lower() in _TABLE_SUFFIXES:
         length = int(read_detections(path)[:, 0].max(initial=1))
-        return Source(text, frame_rate or _ASSUMED_RATE, _up_to(wanted, length), None, detections=path)
+        return Source(text, rate, _up_to(wanted, length), None, detections=path, timed=timed)
     facts = video_facts(path)
     read = partial(read_video, path, wanted)
     return Source(text, frame_rate or facts.frame_rate, wanted, read, rough_length=facts.length)

@@ -61,6 +61,13 @@ def test_format_version_1_opens_whole(monkeypatch):
     np.testing.assert_equal({name: loaded[name] for name in arrays}, arrays)
 
 
+def test_format_version_2_opens_whole(midway, tmp_path):
+    facts, arrays = midway.__getstate__()
+    del facts["cadence"], facts["scene"]["travel"], facts["scene"]["moves"]
+    tensor_file.write(tmp_path / "state", state.FORMAT, 2, facts, arrays)
+    assert_same(track(LightTrack.load(tmp_path / "state"), FRAMES[20:]), track(midway, FRAMES[20:]))
+
+
 def test_tracks_saved_with_another_encoder_go_on_and_learn_their_looks_again():
     tracker = LightTrack.load(SAVED)
     assert tracker.hidden_tracks()[:, 4].tolist() == [2]

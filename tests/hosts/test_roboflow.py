@@ -63,13 +63,14 @@ def test_bare_boxes_and_empty_frames(clip):
 def test_flags_reach_the_core(own_weights):
     flags = "--tracker.lost_seconds", 2, "--tracker.weights", own_weights, "--tracker.use_memory"
     config = SupervisionLightTrack(**options_for(*flags)).core.config
-    assert config == Config(lost_seconds=2, weights=str(own_weights), use_memory=False)
+    # The command's trackers share one flag for the frame rate, so it always gives one.
+    assert config == Config(frame_rate=30, lost_seconds=2, weights=str(own_weights), use_memory=False)
 
 
 def test_no_flag_changes_the_default_of_another_tracker():
     for name in BaseTracker._registered_trackers():
         for option, parameter in BaseTracker._lookup_tracker(name).parameters.items():
-            assert option not in OPTIONS or parameter.default_value == getattr(Config, option)
+            assert option not in OPTIONS or getattr(Config, option) in (None, parameter.default_value)
 
 
 def test_the_tuner_finds_its_first_trial():
