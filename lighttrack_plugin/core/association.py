@@ -16,6 +16,7 @@ from lighttrack_plugin.core import (
     matching,
     memory,
     pairs,
+    plain_scoring,
     recall,
     reporting,
     tracks,
@@ -26,11 +27,10 @@ from lighttrack_plugin.core.config import Config
 from lighttrack_plugin.core.detections import IOU, Detections
 from lighttrack_plugin.core.scene import Scene, ScoreScale
 from lighttrack_plugin.models.runtime import Networks
-from lighttrack_plugin.models.weights import GAINS, LASTING, MATCH, OUTPUTS, REAL
+from lighttrack_plugin.models.weights import GAINS, MATCH, REAL
 
 MIN_STRENGTH = 0.1
 MAX_CORRECTION = 0.3  # box sizes by which a guess may pull a reported box
-_PLAIN_START_STRENGTH = 0.7  # without the scorer
 
 Embed = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """Takes (4, E) corners and their indices in the caller's rows; gives (E, D) unit vectors, or zeros for none."""
@@ -208,33 +208,11 @@ class Association:
             described = pairs.describe(found, self.table, guesses, detections, looks, scene)
             return described, expit(self.networks.score(*described))
 
-        verdicts = np.zeros((len(found.tracks) + count, OUTPUTS))
-        verdicts[:, [MATCH, LASTING]] = 1
-        verdicts[:, REAL] = np.concatenate([self.table[tracks.CONFIRMED][found.tracks], np.zeros(count)]) + (
-            np.concatenate([detections.strength[found.detections], detections.strength]) > _PLAIN_START_STRENGTH
-        )
+        scores = np.empty(0)
         if len(found.tracks):
-            verdicts[: len(found.tracks), MATCH] = self._plain_scores(found, views, detections, guesses)
-        return None, verdicts
-
-    def _plain_scores(
-        self, found: candidates.Candidates, views: memory.Views | None, detections: Detections, guesses: np.ndarray
-    ) -> np.ndarray:
-        """Each pair on its own: the published scorer or, with no scorer, the cosine, or else the IoU."""
-        predicted, corners = guesses[:, kalman.AGILE, found.tracks], detections.corners[:, found.detections]
-        remembered = self.looks[found.tracks, memory.MEAN]
-        seen = np.zeros((len(detections), self.looks.shape[2]), np.float32)
-        if views is not None:
-            seen[views.detections] = views.embeddings
-        seen = seen[found.detections]
-        if not self.config.use_scorer:
-            cosines = (seen * memory.unit(remembered)).sum(axis=1)
-            return np.where(cosines == 0, geometry.iou(predicted, corners), cosines)
-        if not self.looks.shape[2]:
-            seen = remembered = np.zeros((len(seen), self.networks.spec.embedding_size), np.float32)
-        size = self.frame_size or tuple(np.abs(corners[2:]).max(axis=1) + 1)
-        features = np.hstack([pairs.describe_as_published(predicted, corners, size), seen, remembered])
-        return expit(self.networks.score(features, np.arange(len(features))[None])[:, MATCH])
+            scorer = self.networks if self.config.use_scorer else None
+            scores = plain_scoring.score_pairs(found, self.looks, views, detections, guesses, scorer, self.frame_size)
+        return None, plain_scoring.verdicts_from(scores, found, self.table, detections)
 
     def _assign(
         self,
