@@ -53,20 +53,20 @@ class Scene:
 
     def observe_motion(self, surprises: np.ndarray) -> None:
         self.matches = min(self.matches + len(surprises), 10.0 * len(surprises) + 50)
-        self.jitter += (float(np.minimum(surprises, 1.0).sum()) - len(surprises) * self.jitter) / self.matches
+        self.jitter = _mean_including(np.minimum(surprises, 1.0), self.jitter, self.matches)
 
     def observe_travel(self, distances: np.ndarray) -> None:
         self.moves = min(self.moves + len(distances), 30.0 * len(distances) + 100)
-        self.travel += (float(np.minimum(distances, 0.5).sum()) - len(distances) * self.travel) / self.moves
+        self.travel = _mean_including(np.minimum(distances, 0.5), self.travel, self.moves)
 
     def observe_same(self, cosines: np.ndarray) -> None:
         self.same_views = min(self.same_views + len(cosines), _VIEWS_REMEMBERED + len(cosines))
-        self.same += (float(cosines.sum()) - len(cosines) * self.same) / self.same_views
+        self.same = _mean_including(cosines, self.same, self.same_views)
 
     def observe_strangers(self, means: np.ndarray, highest: np.ndarray) -> None:
         self.stranger_views = min(self.stranger_views + len(means), _VIEWS_REMEMBERED + len(means))
-        self.stranger += (float(means.sum()) - len(means) * self.stranger) / self.stranger_views
-        self.lookalike += (float(highest.sum()) - len(means) * self.lookalike) / self.stranger_views
+        self.stranger = _mean_including(means, self.stranger, self.stranger_views)
+        self.lookalike = _mean_including(highest, self.lookalike, self.stranger_views)
 
     @property
     def apparent_seconds(self) -> float:
@@ -80,3 +80,8 @@ class Scene:
     def likeness(self, cosines: np.ndarray) -> np.ndarray:
         """Cosines on this scene's scale: 0 for the usual stranger, 1 for the usual match."""
         return 1 + (cosines - self.same) / self.contrast
+
+
+def _mean_including(values: np.ndarray, mean: float, count: float) -> float:
+    """`count` is how many values the new mean stands for, these among them."""
+    return mean + (float(values.sum()) - len(values) * mean) / count
