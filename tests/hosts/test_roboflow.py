@@ -69,8 +69,9 @@ def test_flags_reach_the_core(own_weights):
 
 def test_no_flag_changes_the_default_of_another_tracker():
     for name in BaseTracker._registered_trackers():
+        defaults = Config() if name == "lighttrack" else Config(frame_rate=30)  # unset, ours assumes their 30
         for option, parameter in BaseTracker._lookup_tracker(name).parameters.items():
-            assert option not in OPTIONS or getattr(Config, option) in (None, parameter.default_value)
+            assert option not in OPTIONS or parameter.default_value == getattr(defaults, option)
 
 
 def test_the_tuner_finds_its_first_trial():
