@@ -24,7 +24,7 @@ from lighttrack_plugin.core import (
 )
 from lighttrack_plugin.core.cadence import Cadence
 from lighttrack_plugin.core.config import Config
-from lighttrack_plugin.core.detections import IOU, Detections
+from lighttrack_plugin.core.detections import IOU, Detections, without_twins
 from lighttrack_plugin.core.scene import Scene, ScoreScale
 from lighttrack_plugin.models.runtime import Networks
 from lighttrack_plugin.models.weights import GAINS, MATCH, REAL
@@ -68,7 +68,7 @@ class Association:
         self.ended_ids = np.empty(0, np.int64)
 
     def admit(self, columns: np.ndarray, index: np.ndarray) -> Detections:
-        """Drop the low scores and measure the rest. This is the last step that can refuse a frame."""
+        """Drop low scores and twins, and measure the rest. This is the last step that can refuse a frame."""
         scale = self.scale.including(columns[4])
         lowest = MIN_STRENGTH * scale.best if self.config.min_score is None else self.config.min_score
         count = int(np.count_nonzero(columns[4] >= lowest))
@@ -77,7 +77,10 @@ class Association:
                 f"the paper preset scores every pair, and {count} detections with {len(self.looks)} tracks "
                 f"pass its limit of {candidates.MAX_PUBLISHED_PAIRS}; use the default preset"
             )
-        detections = Detections.measure(columns[:, :count], index[:count], scale.best)
+        columns, index = columns[:, :count], index[:count]
+        if not self.networks.spec.as_published:
+            columns, index = without_twins(columns, index)
+        detections = Detections.measure(columns, index, scale.best)
         self.scale = scale
         return detections
 
@@ -283,7 +286,8 @@ class Association:
         ids, beliefs = self.table[tracks.ID][owners], reporting.Beliefs.of(verdict, detections)
         named = ids == 0
         if named.any():
-            named &= reporting.deserves_id(self.table, owners, detections, beliefs, self.config, apparent_seconds)
+            size = self.frame_size if self.last_id else None  # a single image gets all its ids at once
+            named &= reporting.deserves_id(self.table, owners, detections, beliefs, self.config, apparent_seconds, size)
         count = int(np.count_nonzero(named))
         if count:
             ids[named] = np.arange(self.last_id + 1, self.last_id + 1 + count)

@@ -10,6 +10,7 @@ from lighttrack_plugin.core.detections import Detections
 
 _MAX_REACH = 4.0  # box sizes around a track's guesses
 _MAX_LOG_HEIGHT_RATIO = 0.8
+_LEAVING_SECONDS = 0.5  # for which the detector may still catch the tail of what is leaving
 _OUTCLASSED = 0.45  # a pair this far behind better options on both sides is not scored
 _PAIRS_PER_DETECTION = 5
 _PAIRS_AT_ONCE = 500_000
@@ -49,7 +50,8 @@ def by_motion(
     # A track with one detection has no velocity yet, so it may be anywhere near.
     reach = size * np.minimum(3 * unseen + table[tracks.JITTER] + _MAX_REACH * (table[tracks.HITS] < 2), _MAX_REACH)
     reach[departed] = -0.2 * size[departed]  # whatever enters beside a track that has left is a newcomer
-    reach[unseen > lost_seconds] = -np.inf
+    passed = departed & (unseen > _LEAVING_SECONDS) & tracks.was_passing(table, size)
+    reach[passed | (unseen > lost_seconds)] = -np.inf
     regions = np.concatenate([low - reach, high + reach])
     parts = [_likeliest(*pairs, table, guesses, size, detections) for pairs in _within(regions, detections.corners)]
     return parts[0] if len(parts) == 1 else Candidates(*map(np.concatenate, zip(*parts, strict=True)))
@@ -82,7 +84,7 @@ def _likeliest(
     handicap = 0.1 * np.minimum(unseen, 1.0) + 0.1 * (1 - table[tracks.CONFIRMED])
     affinity = overlap - 0.05 * np.hypot(offsets[0], offsets[1]) / size[track] - handicap[track]
     plausible = np.abs(offsets[3]) < _MAX_LOG_HEIGHT_RATIO
-    same_class = table[tracks.CLASS][track] == detections.classes[detection]
+    same_class = tracks.known_as(table, track, detections.classes[detection])
     if not same_class.all():
         plausible &= same_class | _may_change_class(track, detection, overlap, same_class)
 

@@ -9,6 +9,8 @@ from lighttrack_plugin.core import geometry
 MAX_COORDINATE = 1e7
 MIN_SIDE = 1e-6
 MAX_OVERLAPS = 1_000_000
+_TWIN_IOU = 0.8
+_SPLIT_SCORE = 1.4  # a detector in doubt shares about 1 between two classes, while two objects can each have nearly 1
 
 # Rows of `Detections.overlaps`
 IOU, IOU_WITH_STRONGER, INSIDE_STRONGER, COVERED = range(4)
@@ -69,11 +71,27 @@ class Detections:
         return len(self.index)
 
 
-def _overlaps(columns: np.ndarray, areas: np.ndarray) -> np.ndarray:
+def without_twins(columns: np.ndarray, index: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """NMS within each class leaves a van boxed as both a car and a truck. Only the stronger box is kept."""
+    if (columns[5] == columns[5, :1]).all():
+        return columns, index
+    this, other = _touching(columns)
+    scores, classes = columns[4:]
+    split = (other < this) & (classes[this] != classes[other]) & (scores[this] + scores[other] < _SPLIT_SCORE)
+    this, other = this[split], other[split]
+    twins = this[geometry.iou(columns[:4, this], columns[:4, other]) > _TWIN_IOU]
+    return (np.delete(columns, twins, axis=1), np.delete(index, twins)) if len(twins) else (columns, index)
+
+
+def _touching(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     try:
-        this, other = geometry.touching(columns[:4], columns[:4], MAX_OVERLAPS)
+        return geometry.touching(columns[:4], columns[:4], MAX_OVERLAPS)
     except OverflowError:
         raise ValueError(f"over {MAX_OVERLAPS} pairs of detections overlap in one frame; apply NMS first") from None
+
+
+def _overlaps(columns: np.ndarray, areas: np.ndarray) -> np.ndarray:
+    this, other = _touching(columns)
     these, others, own_area = columns.take(this, axis=1), columns.take(other, axis=1), areas[this]
     shared = geometry.intersection(these[:4], others[:4])
     iou, inside = shared / (own_area + areas[other] - shared), shared / own_area

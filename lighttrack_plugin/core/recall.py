@@ -11,7 +11,6 @@ _MIN_LIKENESS = (0.55, 0.85)  # where a track was last seen, and at the end of i
 _SURE_LIKENESS = 0.75  # about one stranger in 500 reaches it
 _LENIENCE = 0.2  # for such a likeness. The scorer has seen few jumps, and doubts them however alike the two look.
 _RANGE, _RANGE_AFTER_LEAVING = 5.0, 2.0  # box sizes
-_PASSING_SPEED = 2.5  # box sizes a second, twice a walk. What leaves faster is traffic, and does not turn back.
 _MIN_LEAD = 0.15  # in likeness, over every other object
 _HIDDEN_SECONDS, _SETTLED_SECONDS = 0.25, 1.0
 
@@ -34,7 +33,7 @@ def with_lookalikes(
     if not hidden[known].any():
         return found, 0.0
     likeness = scene.likeness(views.embeddings @ memory.unit(looks[known, memory.CLEAN]).T)
-    likeness *= detections.classes[views.detections, None] == table[tracks.CLASS][known]
+    likeness *= tracks.known_as(table, known, detections.classes[views.detections, None])
     track, best, seen = known[likeness.argmax(axis=1)], likeness.max(axis=1), views.detections
     # One more white car is not the white car that has just left.
     unique = (likeness > best[:, None] - _MIN_LEAD).sum(axis=1) == 1
@@ -42,12 +41,12 @@ def with_lookalikes(
     if not allowed.any():
         return found, 0.0
 
-    state = tracks.motion(table).take(track, axis=-1)
-    last = state[kalman.POSITION, :, kalman.LAST]
+    recalled = table.take(track, axis=1)
+    last = tracks.motion(recalled)[kalman.POSITION, :, kalman.LAST]
     size = np.minimum(np.exp(0.5 * (last[2] + last[3])), detections.units[0, seen])
     distance = np.hypot(*(detections.shapes[:2, seen] - last[:2])) / size
     allowed &= distance < np.where(departed[track], _RANGE_AFTER_LEAVING, _RANGE)
-    allowed &= ~(departed[track] & kalman.was_faster(state, table[tracks.UNSEEN][track], _PASSING_SPEED * size))
+    allowed &= ~(departed[track] & tracks.was_passing(recalled, size))
     allowed &= best > np.interp(distance, (1, _RANGE), _MIN_LIKENESS)
     held = (settled & ~hidden)[found.tracks] & (found.affinity > 0.3)
     allowed &= np.bincount(found.detections, held, len(detections))[seen] == 0

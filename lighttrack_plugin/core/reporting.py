@@ -11,6 +11,7 @@ from lighttrack_plugin.models.weights import LASTING, MATCH, REAL
 
 _SURE_STRENGTH = 0.6  # a lone box this strong is believed, however unlike the training data it is
 _WEAK_STRENGTH = 0.45  # a box this weak must come again before it gets an id
+_SLIVER, _AT_EDGE = 0.33, 0.03  # a box's thickness and its distance from the picture's edge, as shares of its length
 _NAMING_MARGIN = 0.25  # a wrong id outlasts a wrong box
 _NEWNESS, _NEWNESS_FALL = 0.87, 0.2  # the second is per second in view, so that doubt cannot hide an object for good
 _IMPATIENCE, _MAX_IMPATIENCE = 0.5, 0.2  # per second between frames: the next chance to name it is that far off
@@ -34,15 +35,32 @@ class Beliefs(NamedTuple):
 
 
 def deserves_id(
-    table: np.ndarray, owners: np.ndarray, detections: Detections, beliefs: Beliefs, config: Config, seconds: float
+    table: np.ndarray,
+    owners: np.ndarray,
+    detections: Detections,
+    beliefs: Beliefs,
+    config: Config,
+    seconds: float,
+    frame_size: tuple[int, int] | None,
 ) -> np.ndarray:
+    """With a `frame_size`, a sliver at its edge must come again: it may be the last of a known object."""
     if config.start_score is not None:
         return detections.scores >= config.start_score
     repeated = (table[tracks.HITS][owners] > 2) | (table[tracks.SEEN_SECONDS][owners] > 0.15)
     proven = (detections.strength > _WEAK_STRENGTH) | repeated
     # While it may yet be a known object, a new id would be a switch.
     needed = _NEWNESS - min(_IMPATIENCE * seconds, _MAX_IMPATIENCE) - _NEWNESS_FALL * table[tracks.SEEN_SECONDS][owners]
-    return proven & (beliefs.certainty > needed) & (beliefs.worth >= config.report_confidence + _NAMING_MARGIN)
+    deserving = proven & (beliefs.certainty > needed) & (beliefs.worth >= config.report_confidence + _NAMING_MARGIN)
+    first_sight = deserving & (table[tracks.HITS][owners] < 2)
+    if frame_size and first_sight.any():
+        deserving &= ~(first_sight & _is_sliver(detections.corners, frame_size))
+    return deserving
+
+
+def _is_sliver(corners: np.ndarray, frame_size: tuple[int, int]) -> np.ndarray:
+    sides = corners[2:] - corners[:2]
+    from_edge = np.minimum(np.abs(corners[:2]), np.abs(corners[2:] - np.array(frame_size)[:, None]))
+    return ((sides < _SLIVER * sides[::-1]) & (from_edge < _AT_EDGE * sides[::-1])).any(axis=0)
 
 
 def sure_of_id(withheld: np.ndarray, beliefs: Beliefs, id_confidence: float, seconds: float) -> np.ndarray:

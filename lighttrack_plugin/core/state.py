@@ -13,13 +13,14 @@ from lighttrack_plugin.core.camera import Camera
 from lighttrack_plugin.core.scene import Scene, ScoreScale
 from lighttrack_plugin.models import tensor_file
 
-FORMAT, VERSION = "lighttrack-state", 3
+FORMAT, VERSION = "lighttrack-state", 4
 
 Snapshot = tuple[dict[str, Any], dict[str, np.ndarray]]
 
 
 def snapshot(association: Association, camera: Camera) -> Snapshot:
     facts = {
+        "version": VERSION,  # a pickled or copied tracker has no file header to tell it
         "score_sums": association.scale.sums,
         "scene": asdict(association.scene),
         "cadence": asdict(association.cadence),
@@ -44,6 +45,9 @@ def restore(association: Association, camera: Camera, saved: Snapshot) -> None:
     if "extent" not in arrays:  # version 1
         arrays["table"] = np.insert(arrays["table"], tracks.WITHHELD, 0, axis=0)
         arrays["extent"] = association.extent
+    if "version" not in facts:  # before version 4
+        arrays["table"] = np.insert(arrays["table"], [tracks.FORMER_CLASS] * 2, 0, axis=0)  # and SHRUNK
+        arrays["table"][tracks.FORMER_CLASS] = arrays["table"][tracks.CLASS]
     if len(arrays["table"]) != tracks.ROWS:
         raise ValueError(f"the saved state has {len(arrays['table'])} values a track, not {tracks.ROWS}")
     association.scale, association.scene = ScoreScale(tuple(facts["score_sums"])), Scene(**facts["scene"])

@@ -9,6 +9,8 @@ from lighttrack_plugin.core.detections import COVERED, Detections
 
 MAX_TRACKS = 20_000
 _JUMP = 2.0  # box sizes
+_PASSING_SPEED = 2.5  # box sizes a second, twice a walk
+_RECEDING = 0.3  # log size a second, which distance alone can take off a box
 TENTATIVE_SECONDS = 0.11  # how long a track that was never reported may go unseen
 
 # The scorer reads the rows before CLASS. Saved states hold the table, so a change here is a new state format.
@@ -35,8 +37,10 @@ TENTATIVE_SECONDS = 0.11  # how long a track that was never reported may go unse
     ID,  # 0 until the track is first reported
     SERIAL,  # counts every track, reported or not
     WITHHELD,  # seconds for which its boxes have not been shown; a spell out of sight counts as one step
+    FORMER_CLASS,  # what it was called before CLASS, which the detector may well call it again
+    SHRUNK,  # the log of how much smaller its box is than it lately was, as when the picture's edge cuts it
     _MOTION,
-) = range(23)
+) = range(25)
 ROWS = _MOTION + math.prod(kalman.SHAPE)
 
 
@@ -58,7 +62,7 @@ def start(detections: Detections, chosen: np.ndarray, first_serial: int) -> np.n
     table[UNEMBEDDED : UNREMEMBERED + 1] = table[HITS] = 1
     table[STRENGTH : MEAN_STRENGTH + 1] = detections.strength[chosen]
     table[COVER] = detections.overlaps[COVERED][chosen]
-    table[CLASS] = detections.classes[chosen]
+    table[CLASS] = table[FORMER_CLASS] = detections.classes[chosen]
     table[SERIAL] = np.arange(first_serial, first_serial + len(chosen))
     motion(table)[:] = kalman.start(detections.shapes.take(chosen, axis=1))
     return table
@@ -83,11 +87,20 @@ def correct(
     matched[JITTER] += rate * (matched[SURPRISE] - matched[JITTER])
     matched[MEAN_STRENGTH] += np.minimum(rate, 0.5) * (strength - matched[MEAN_STRENGTH])
     matched[WITHHELD] = np.maximum(matched[WITHHELD], seconds * missed_last_frame(matched, seconds))
+    growth = 0.5 * (innovation[2, kalman.LAST] + innovation[3, kalman.LAST])
+    matched[SHRUNK] = np.maximum(matched[SHRUNK] - growth - _RECEDING * matched[UNSEEN], 0.0)
     matched[UNSEEN] = 0
     matched[HITS] += 1
     matched[SEEN_SECONDS] += seconds
-    matched[STRENGTH], matched[COVER], matched[CLASS] = strength, cover, detections.classes[chosen]
+    classes = detections.classes[chosen]
+    np.copyto(matched[FORMER_CLASS], matched[CLASS], where=matched[CLASS] != classes)
+    matched[STRENGTH], matched[COVER], matched[CLASS] = strength, cover, classes
     return innovation
+
+
+def known_as(table: np.ndarray, chosen: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Whether the `chosen` tracks have these `classes`, or had them last. The two broadcast."""
+    return (table[CLASS][chosen] == classes) | (table[FORMER_CLASS][chosen] == classes)
 
 
 def update_belief(table: np.ndarray, owners: np.ndarray, realness: np.ndarray) -> None:
@@ -112,6 +125,12 @@ def departed(table: np.ndarray, picture: np.ndarray, seconds: float) -> np.ndarr
     fronts = shapes[:2] + np.copysign(0.5 * np.exp(shapes[2:]), velocities[:2])
     outside = (fronts < picture[:2, None]) | (fronts > picture[2:, None])
     return (outside[0] | outside[1]) & missed_last_frame(table, seconds)
+
+
+def was_passing(table: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Which tracks were last seen as fast as traffic, which does not turn back once it has left the picture."""
+    # A box that the edge cuts down to a sliver is given back only part of its size, as its centre moves slower too.
+    return kalman.was_faster(motion(table), table[UNSEEN], _PASSING_SPEED * sizes * np.exp(0.5 * table[SHRUNK]))
 
 
 def surviving(table: np.ndarray, seconds: float, step: float, lost_seconds: float, memory_seconds: float) -> np.ndarray:

@@ -25,6 +25,23 @@ def paint(background, rows, looks):
     return frame
 
 
+def car(colour):
+    picture = np.full((60, 120, 3), colour, np.uint8)
+    picture[8:25, 25:95] = picture[48:, 15:35] = picture[48:, 85:105] = 30
+    return picture
+
+
+def walking(views, number):
+    """Plays the views forwards and backwards, so that they never jump."""
+    return views[abs((number + len(views) - 1) % (2 * len(views) - 2) - len(views) + 1)]
+
+
+def only(ids):
+    """The one id that an object had, allowing two frames for it to appear."""
+    assert len(set(ids) - {0}) == 1 and ids.count(0) <= 2, ids
+    return max(ids)
+
+
 def ids_by_object(script, looks=None, **options):
     """`script` is a {name: row} per frame; `looks(name, frame number)` paints it. Gives each name's ids, 0 for none."""
     tracker, background, seen = LightTrack(**options), ground(), {}

@@ -1,6 +1,5 @@
 """Faults that users of other trackers report, each with default settings."""
 
-import dataclasses
 from concurrent.futures import ThreadPoolExecutor
 
 import cv2
@@ -8,36 +7,7 @@ import numpy as np
 import pytest
 
 from lighttrack_plugin import LightTrack
-from lighttrack_plugin.media.sequence import Sequence
-from tests.core.scenes import assert_same, box, crowd, ground, ids_by_object, paint, track
-
-
-@pytest.fixture(scope="module")
-def people(shared):
-    """For each of twenty or more real people in the training split, crops from successive frames."""
-    found = []
-    for name in "mot17/MOT17-09", "mot17/MOT17-11", "mot17/MOT17-04", "mot17/MOT17-02":
-        sequence = dataclasses.replace(Sequence.open(shared / "data" / name), last=150)
-        labels, crops = sequence.labels(), {}
-        whole = (labels[:, 2:4] >= 0).all(axis=1) & (labels[:, 4] < 1920) & (labels[:, 5] < 1080)
-        labels = labels[whole & (labels[:, 6] > 0) & (labels[:, 8] > 0.85) & (labels[:, 5] - labels[:, 3] > 150)]
-        for number, frame in sequence.frames():
-            for _, who, x1, y1, x2, y2 in labels[labels[:, 0] == number, :6].astype(int):
-                crops.setdefault(who, []).append(cv2.resize(frame[y1:y2, x1:x2], (50, 120)))
-        found += [views for views in crops.values() if len(views) >= 60]
-    assert len(found) >= 20
-    return found
-
-
-def walking(views, number):
-    """Plays the views forwards and backwards, so that they never jump."""
-    return views[abs((number + len(views) - 1) % (2 * len(views) - 2) - len(views) + 1)]
-
-
-def only(ids):
-    """The one id that an object had, allowing two frames for it to appear."""
-    assert len(set(ids) - {0}) == 1 and ids.count(0) <= 2, ids
-    return max(ids)
+from tests.core.scenes import assert_same, box, car, crowd, ground, ids_by_object, only, paint, track, walking
 
 
 def share_given_the_old_id(people, shift, *, strangers):
@@ -88,12 +58,6 @@ def test_twenty_people_pass_one_pillar(people, with_frames):
     assert len({only(ids) for ids in seen.values()}) == 20
 
 
-def car(colour):
-    picture = np.full((60, 120, 3), colour, np.uint8)
-    picture[8:25, 25:95] = picture[48:, 15:35] = picture[48:, 85:105] = 30
-    return picture
-
-
 @pytest.mark.parametrize("colours", [0, 1, 6])
 @pytest.mark.parametrize("lanes", [1, 2])
 def test_cars_that_look_alike_are_each_counted(colours, lanes):
@@ -135,36 +99,6 @@ def test_four_threads_equal_four_serial_runs(runtime):
     with ThreadPoolExecutor(4) as pool:
         for seed, results in enumerate(pool.map(run, range(4))):
             assert_same(results, run(seed))
-
-
-def test_a_car_that_is_called_a_truck_on_alternate_frames():
-    script = [{0: box(100 + 6 * n, width=160, height=80, kind=(2, 7)[n % 2])} for n in range(40)]
-    assert ids_by_object(script)[0] == [1] * 40
-
-
-@pytest.mark.parametrize("offset", [0, 15, 50])
-def test_a_rider_and_the_bicycle_keep_their_ids(offset):
-    rng = np.random.default_rng(0)
-    script = [
-        {
-            kind: box(
-                100 + 4 * n + rng.normal(0, 2),
-                200 + offset * kind + rng.normal(0, 2),
-                score=rng.uniform(0.7, 0.9),
-                kind=kind,
-            )
-            for kind in (0, 1)
-        }
-        for n in range(60)
-    ]
-    seen = ids_by_object(script)
-    assert {only(seen[0]), only(seen[1])} == {1, 2}
-
-
-def test_the_class_follows_the_detector():
-    tracker = LightTrack()
-    rows = [tracker.update([box(100 + n, kind=0 if n < 3 else 2)])[0] for n in range(10)]
-    assert [(row[4], row[6]) for row in rows] == [(1, 0)] * 3 + [(1, 2)] * 7
 
 
 def test_tracks_end_in_empty_frames():

@@ -19,6 +19,7 @@ from tests.core.scenes import assert_same, box, crowd, ground, track
 FRAMES = list(crowd(0))
 # After 20 frames of boxes at 100 + 2n and 500 - n, the second hidden for the last five. Its looks have 32 values.
 SAVED = Path(__file__).parent / "fixtures" / "state-v1.safetensors"
+NEW_IN_VERSION_4 = [tracks.FORMER_CLASS, tracks.SHRUNK]
 
 
 @pytest.fixture
@@ -57,15 +58,24 @@ def test_format_version_1_opens_whole(monkeypatch):
     tracker = LightTrack.load(SAVED)
     assert tracker.config.frame_rate == 25 and arrays["looks"].any()
     loaded = tracker.__getstate__()[1]
-    loaded["table"] = np.delete(loaded["table"], tracks.WITHHELD, axis=0)
+    loaded["table"] = np.delete(loaded["table"], [tracks.WITHHELD, *NEW_IN_VERSION_4], axis=0)
     np.testing.assert_equal({name: loaded[name] for name in arrays}, arrays)
 
 
-def test_format_version_2_opens_whole(midway, tmp_path):
+@pytest.mark.parametrize("version", [2, 3])
+def test_format_versions_2_and_3_open_whole(version, tmp_path):
+    cars = [(np.add(rows, [0, 0, 0, 0, 0, 2]), frame) for rows, frame in FRAMES]
+    midway = LightTrack(frame_rate=25)
+    track(midway, cars[:20])
     facts, arrays = midway.__getstate__()
-    del facts["cadence"], facts["scene"]["travel"], facts["scene"]["moves"]
-    tensor_file.write(tmp_path / "state", state.FORMAT, 2, facts, arrays)
-    assert_same(track(LightTrack.load(tmp_path / "state"), FRAMES[20:]), track(midway, FRAMES[20:]))
+    del facts["version"]
+    if version == 2:
+        del facts["cadence"], facts["scene"]["travel"], facts["scene"]["moves"]
+    arrays["table"] = np.delete(arrays["table"], NEW_IN_VERSION_4, axis=0)
+    tensor_file.write(tmp_path / "state", state.FORMAT, version, facts, arrays)
+    loaded = LightTrack.load(tmp_path / "state")
+    assert (loaded._association.table[tracks.FORMER_CLASS] == 2).all()
+    assert_same(track(loaded, cars[20:]), track(midway, cars[20:]))
 
 
 def test_tracks_saved_with_another_encoder_go_on_and_learn_their_looks_again():
